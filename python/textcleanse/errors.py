@@ -1,0 +1,76 @@
+"""The exceptions, and the wording that they share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+MAX_VALUE_BYTES = 256 << 20
+
+# Why a value could not be cleansed. Both engines report these keys.
+REASONS = {
+    "too_long": "the result is longer than max_length allows",
+    "too_large": f"the value is, or grows to be, larger than the limit of {MAX_VALUE_BYTES >> 20} MiB",
+    "not_utf8": "the value is not valid UTF-8",
+    "bytes": "bytes are not text; decode them first",
+    "mapping": "a mapping is not text; name a field inside it",
+    "object": "this kind of value has no spelling as text; convert it first",
+    "too_deep": "the value is nested more than 200 deep",
+}
+
+
+class Error(ValueError):
+    """The base of this package's errors."""
+
+
+class ConfigError(Error):
+    """A mistake in a pipeline, a recipe or a call."""
+
+
+class CleanseError(Error):
+    """Data that cannot be cleansed. `field`, `row` (from 0) and `rule` say where, as far as they are known."""
+
+    def __init__(self, reason: str, field: str | None = None, row: int | None = None, rule: str | None = None) -> None:
+        super().__init__(reason, field, row, rule)
+        self.reason, self.field, self.row, self.rule = reason, field, row, rule
+
+    def __str__(self) -> str:
+        field = None if self.field is None else f"field {self.field!r}"
+        row = None if self.row is None else f"row {self.row}"
+        place = ", ".join(filter(None, (field, row, self.rule)))
+        return f"{place}: {self.reason}" if place else self.reason
+
+
+def row_error(key: str, row: int | None) -> CleanseError:
+    return CleanseError(REASONS[key], row=row)
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Put `place` in front of any ConfigError raised inside."""
+    try:
+        yield
+    except ConfigError as error:
+        raise ConfigError(f"{place}: {error}") from None
+
+
+def brief(value: object) -> str:
+    """A value for a message: short, and with nothing in it that a terminal would obey."""
+    import reprlib
+
+    shortener = reprlib.Repr()
+    shortener.maxstring = shortener.maxother = 80
+    return shortener.repr(value)
+
+
+def unknown(what: str, given: object, valid: Iterable[object]) -> str:
+    """The message for a name that is not among the valid ones, with the nearest spelling."""
+    from difflib import get_close_matches
+
+    names = [str(name) for name in valid]
+    by_lower = {name.lower(): name for name in names}
+    near = get_close_matches(str(given).lower()[:200], by_lower, n=1)
+    hint = f" (did you mean {brief(by_lower[near[0]])}?)" if near else ""
+    listed = ", ".join(name if name.isidentifier() else brief(name) for name in names[:60])
+    more = f" and {len(names) - 60} more" if len(names) > 60 else ""
+    return f"unknown {what} {brief(given)}{hint}; " + (f"choose from {listed}{more}" if names else "there are none")

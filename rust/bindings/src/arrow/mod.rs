@@ -1,0 +1,138 @@
+//! Arrow columns: taken from any PyCapsule producer, cleansed, and handed back the same way.
+
+#[allow(unsafe_code)]
+mod capsules;
+mod dictionaries;
+mod nested;
+#[allow(unsafe_code)]
+mod offsets;
+#[allow(unsafe_code)]
+mod shared_buffer;
+mod spelling;
+mod text;
+#[allow(unsafe_code)]
+mod views;
+
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, ArrayRef, new_empty_array, new_null_array};
+use arrow_schema::{DataType, Field, FieldRef};
+use pyo3::prelude::*;
+use pyo3::types::PyCapsule;
+use textcleanse_core::Plan;
+
+use crate::errors::{Failures, Stop, cleanse_error};
+
+/// A column in Arrow memory. It has at least one chunk, and all its chunks have the field's type.
+#[pyclass(frozen, module = "textcleanse._native")]
+#[derive(Clone)]
+pub struct ArrowData {
+    field: FieldRef,
+    chunks: Vec<ArrayRef>,
+}
+
+#[pymethods]
+impl ArrowData {
+    fn __len__(&self) -> usize {
+        self.chunks.iter().map(Array::len).sum()
+    }
+
+    /// The interface lets a producer ignore the requested schema.
+    #[pyo3(signature = (requested_schema = None))]
+    fn __arrow_c_stream__<'py>(&self, py: Python<'py>, requested_schema: Option<Py<PyAny>>) -> PyResult<Bound<'py, PyCapsule>> {
+        drop(requested_schema);
+        capsules::export_stream(py, self)
+    }
+
+    #[pyo3(signature = (requested_schema = None))]
+    fn __arrow_c_array__<'py>(
+        &self,
+        py: Python<'py>,
+        requested_schema: Option<Py<PyAny>>,
+    ) -> PyResult<(Bound<'py, PyCapsule>, Bound<'py, PyCapsule>)> {
+        drop(requested_schema);
+        capsules::export_array(py, &self.field, &self.in_one_chunk()?)
+    }
+}
+
+impl ArrowData {
+    fn new(field: Field, mut chunks: Vec<ArrayRef>) -> Self {
+        if chunks.is_empty() {
+            chunks.push(new_empty_array(field.data_type()));
+        }
+        Self { field: Arc::new(field), chunks }
+    }
+
+    pub fn import(column: &Bound<PyAny>) -> PyResult<Self> {
+        match column.cast::<Self>() {
+            Ok(data) => Ok(data.get().clone()),
+            Err(_) => Ok(capsules::import(column)?),
+        }
+    }
+
+    /// Other chunks under the same name.
+    fn with_chunks(&self, chunks: Vec<ArrayRef>) -> Self {
+        let field = Field::new(self.field.name(), chunks[0].data_type().clone(), true);
+        Self::new(field.with_dict_is_ordered(self.field.dict_is_ordered().unwrap_or(false)), chunks)
+    }
+
+    fn in_one_chunk(&self) -> Result<ArrayRef, Stop> {
+        match self.chunks.as_slice() {
+            [only] => Ok(only.clone()),
+            chunks => Ok(arrow_select::concat::concat(&chunks.iter().map(AsRef::as_ref).collect::<Vec<_>>())?),
+        }
+    }
+
+    pub fn cleanse(&self, plan: &Plan) -> Result<(Self, Failures), Stop> {
+        let Cleansed { chunks, failures } = cleanse(plan, &self.field, &self.chunks)?;
+        Ok((self.with_chunks(chunks), failures))
+    }
+}
+
+/// Cleansed chunks, all of one type. Failed rows are null, and are numbered across the chunks.
+struct Cleansed {
+    chunks: Vec<ArrayRef>,
+    failures: Failures,
+}
+
+fn cleanse(plan: &Plan, field: &Field, chunks: &[ArrayRef]) -> Result<Cleansed, Stop> {
+    use DataType::*;
+    match field.data_type() {
+        Utf8 | LargeUtf8 | Utf8View => text::cleanse(plan, chunks),
+        Binary | LargeBinary | BinaryView | FixedSizeBinary(_) => Ok(refuse(chunks, "bytes")),
+        // Its storage would be spelt as a number that means nothing on its own.
+        _ if field.extension_type_name().is_some() => {
+            let name = field.extension_type_name().unwrap_or_default();
+            Err(cleanse_error(format!("a column of type {name} cannot be turned into text; cast it to text first")).into())
+        }
+        Dictionary(..) => dictionaries::cleanse(plan, chunks),
+        List(item) | LargeList(item) | FixedSizeList(item, _) => nested::cleanse(plan, item, chunks),
+        Struct(_) | Map(..) => Ok(refuse(chunks, "mapping")),
+        _ => text::cleanse(plan, &chunks.iter().map(spelling::spell).collect::<Result<Vec<_>, _>>()?),
+    }
+}
+
+/// Fails every row that is not null.
+fn refuse(chunks: &[ArrayRef], reason: &'static str) -> Cleansed {
+    let validity = chunks.iter().flat_map(|chunk| (0..chunk.len()).map(|row| chunk.is_valid(row)));
+    Cleansed {
+        chunks: chunks.iter().map(|chunk| new_null_array(&DataType::Utf8, chunk.len())).collect(),
+        failures: validity.enumerate().filter_map(|(row, valid)| valid.then_some((row, reason))).collect(),
+    }
+}
+
+/// The number of each chunk's first row.
+fn first_rows(chunks: &[ArrayRef]) -> Vec<usize> {
+    chunks.iter().scan(0, |next, chunk| Some(std::mem::replace(next, *next + chunk.len()))).collect()
+}
+
+/// The values of a text array of any layout.
+fn texts(array: &ArrayRef) -> Result<Box<dyn Iterator<Item = Option<&str>> + '_>, Stop> {
+    Ok(match array.data_type() {
+        DataType::Utf8 => Box::new(array.as_string::<i32>().iter()),
+        DataType::LargeUtf8 => Box::new(array.as_string::<i64>().iter()),
+        DataType::Utf8View => Box::new(array.as_string_view().iter()),
+        other => return Err(cleanse_error(format!("values of type {other} cannot be categories of text")).into()),
+    })
+}

@@ -1,0 +1,101 @@
+//! Cleanses the chunks of a text column, whatever their layout, as one list of tasks.
+
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, ArrayRef};
+use arrow_buffer::{BooleanBuffer, BooleanBufferBuilder, NullBuffer};
+use arrow_schema::DataType;
+use textcleanse_core::{End, Plan, Rows, Workspace};
+
+use super::offsets::OffsetsJob;
+use super::views::ViewsJob;
+use super::{Cleansed, first_rows};
+use crate::errors::{Failures, Stop, reason};
+use crate::threads::{self, Halt};
+
+/// One chunk on its way through a plan.
+pub trait Job: Sync {
+    /// About how many bytes its rows take in tiles.
+    fn weight(&self) -> usize;
+
+    /// The end of the task that starts at `row`: about a tile's worth.
+    fn task_end(&self, row: usize) -> usize;
+
+    /// Cleanses `rows`, which no other call is given, and shows each tile's results to `rejects`.
+    fn run(&self, plan: &Plan, rows: Range<usize>, work: &mut Workspace, rejects: &Rejects, halt: &Halt) -> Result<(), Stop>;
+
+    /// The result. It panics unless every row has been run.
+    fn finish(self, nulls: Option<NullBuffer>) -> ArrayRef;
+}
+
+pub fn cleanse(plan: &Plan, chunks: &[ArrayRef]) -> Result<Cleansed, Stop> {
+    match chunks[0].data_type() {
+        DataType::Utf8View => run(plan, chunks, |chunk| ViewsJob::new(plan, chunk.as_string_view())),
+        DataType::LargeUtf8 => run(plan, chunks, |chunk| OffsetsJob::<i64, i64>::new(chunk.as_string())),
+        _ => match run(plan, chunks, |chunk| OffsetsJob::<i32, i32>::new(chunk.as_string())) {
+            Err(Stop::Overflow) => run(plan, chunks, |chunk| OffsetsJob::<i32, i64>::new(chunk.as_string())),
+            result => result,
+        },
+    }
+}
+
+fn run<'a, J: Job>(plan: &Plan, chunks: &'a [ArrayRef], job: impl Fn(&'a ArrayRef) -> J) -> Result<Cleansed, Stop> {
+    let jobs: Vec<_> = chunks.iter().map(|chunk| (job(chunk), Rejects::default())).collect();
+    let first_rows = first_rows(chunks);
+    let mut tasks = Vec::new();
+    for (index, (job, _)) in jobs.iter().enumerate() {
+        let mut row = 0;
+        while row < chunks[index].len() {
+            let end = job.task_end(row).clamp(row + 1, chunks[index].len());
+            tasks.push((index, row..end));
+            row = end;
+        }
+    }
+    threads::run(&tasks, jobs.iter().map(|(job, _)| job.weight()).sum(), |(index, rows), work, halt| {
+        let (job, rejects) = &jobs[*index];
+        job.run(plan, rows.clone(), work, rejects, halt).map_err(|stop| stop.map_row(|row| first_rows[*index] + row))
+    })?;
+
+    let mut cleansed = Cleansed { chunks: Vec::new(), failures: Vec::new() };
+    for (((job, rejects), chunk), first_row) in jobs.into_iter().zip(chunks).zip(first_rows) {
+        let given = chunk.nulls().filter(|_| plan.null() == End::Null);
+        let (nulls, failures) = rejects.finish(chunk.len());
+        cleansed.chunks.push(job.finish(NullBuffer::union(given, nulls.as_ref())));
+        cleansed.failures.extend(failures.into_iter().map(|(row, reason)| (first_row + row, reason)));
+    }
+    Ok(cleansed)
+}
+
+/// The tiles of one chunk in which the plan made rows null or failed them: first row, validity and failures.
+#[derive(Default)]
+pub struct Rejects(Mutex<Vec<(usize, BooleanBuffer, Failures)>>);
+
+impl Rejects {
+    pub fn note(&self, first: usize, rows: Rows) {
+        if !rows.may_hold_rejects {
+            return;
+        }
+        let valid = BooleanBuffer::collect_bool(rows.ends.len(), |row| rows.end(row).is_text());
+        let failed = (!&valid).set_indices().filter(|&row| rows.end(row).is_failure()).collect::<Vec<_>>();
+        let failures = failed.into_iter().map(|row| (first + row, reason(rows.end(row)))).collect();
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push((first, valid, failures));
+    }
+
+    fn finish(self, len: usize) -> (Option<NullBuffer>, Failures) {
+        let mut tiles = self.0.into_inner().unwrap_or_else(PoisonError::into_inner);
+        if tiles.is_empty() {
+            return (None, Vec::new());
+        }
+        tiles.sort_unstable_by_key(|&(first, ..)| first);
+        let (mut valid, mut all_failures) = (BooleanBufferBuilder::new(len), Vec::new());
+        for (first, bits, failures) in tiles {
+            valid.append_n(first - valid.len(), true);
+            valid.append_buffer(&bits);
+            all_failures.extend(failures);
+        }
+        valid.append_n(len - valid.len(), true);
+        (Some(NullBuffer::new(valid.finish())).filter(|nulls| nulls.null_count() > 0), all_failures)
+    }
+}

@@ -1,0 +1,83 @@
+//! The base class of `Pipeline`: a compiled plan and the ways to call it.
+
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyDict, PyInt, PyList, PyString};
+use textcleanse_core::ops::{Op, Spec, Value};
+use textcleanse_core::{End, Plan};
+
+use crate::arrow::ArrowData;
+use crate::errors::{Failures, config_error};
+use crate::strings::{self, Units};
+use crate::threads::with_workspace;
+use crate::{lists, settings};
+
+#[pyclass(frozen, subclass, module = "textcleanse._native")]
+pub struct Engine {
+    plan: Plan,
+}
+
+#[pymethods]
+impl Engine {
+    #[new]
+    fn new(steps: Vec<(String, Bound<PyDict>)>, null_is_empty: bool, max_length: Option<usize>) -> PyResult<Self> {
+        let ops = steps.into_iter().map(|(kind, options)| Op::new(&spec(kind, &options)?).map_err(config_error));
+        let null = if null_is_empty { End::Empty } else { End::Null };
+        Ok(Self { plan: Plan::new(ops.collect::<PyResult<Vec<_>>>()?, null, max_length, settings::level()) })
+    }
+
+    /// A `str` is answered here, without a Python frame. All else, a failure too, goes to `_call_other`.
+    #[pyo3(signature = (values, /))]
+    fn __call__<'py>(this: &Bound<'py, Self>, values: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+        if let Ok(text) = values.cast::<PyString>()
+            && let Some(result) = this.get().cleanse_str(text)?
+        {
+            return Ok(result);
+        }
+        this.call_method1(intern!(this.py(), "_call_other"), (values,))
+    }
+
+    fn _cleanse_list<'py>(&self, values: &Bound<'py, PyList>) -> PyResult<(Bound<'py, PyList>, Vec<usize>, Failures)> {
+        Ok(lists::cleanse(&self.plan, values)?)
+    }
+
+    fn _cleanse_arrow(&self, column: &Bound<PyAny>) -> PyResult<(ArrowData, Failures)> {
+        let data = ArrowData::import(column)?;
+        Ok(column.py().detach(|| data.cleanse(&self.plan))?)
+    }
+}
+
+impl Engine {
+    #[inline(always)]
+    fn cleanse_str<'py>(&self, text: &Bound<'py, PyString>) -> PyResult<Option<Bound<'py, PyAny>>> {
+        let (py, plan, units) = (text.py(), &self.plan, Units::of(text)?);
+        let answer = |result: &[u8]| Ok(Some(strings::reuse_or_make(text, units, result)?.into_any()));
+        if let Units::Ascii(bytes) = units
+            && plan.cuts_only_up_to().is_some_and(|most| bytes.len() <= most)
+        {
+            return answer(&bytes[plan.cut(bytes)]);
+        }
+        with_workspace(|work| match plan.run_one(work, |tile| units.gather(plan, tile)) {
+            Ok((result, End::Text)) => answer(result),
+            Ok((_, End::Null)) => Ok(Some(py.None().into_bound(py))),
+            _ => Ok(None),
+        })
+    }
+}
+
+fn spec(kind: String, options: &Bound<PyDict>) -> PyResult<Spec> {
+    let options = options.iter().filter(|(_, value)| !value.is_none()).map(|(name, value)| {
+        let value = if value.is_instance_of::<PyBool>() {
+            Value::Flag(value.extract()?)
+        } else if value.is_instance_of::<PyInt>() {
+            // No value is long enough to tell a larger count from the largest.
+            Value::Count(value.extract().unwrap_or(usize::MAX))
+        } else if value.is_instance_of::<PyString>() {
+            Value::Text(value.extract()?)
+        } else {
+            Value::Pairs(value.cast::<PyDict>()?.items().extract()?)
+        };
+        Ok((name.extract()?, value))
+    });
+    Ok(Spec { kind, options: options.collect::<PyResult<_>>()? })
+}

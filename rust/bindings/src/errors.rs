@@ -1,0 +1,77 @@
+//! Turns what goes wrong in Rust into the package's exceptions. Their wording is in `errors.py`.
+
+use arrow_schema::ArrowError;
+use pyo3::prelude::*;
+use textcleanse_core::{End, Fault, RowFault};
+
+/// The rows that could not be cleansed, in order, each with its key in `errors.REASONS`.
+pub type Failures = Vec<(usize, &'static str)>;
+
+/// What ends a whole call.
+pub enum Stop {
+    Fault(RowFault),
+    /// The result does not fit 32-bit offsets.
+    Overflow,
+    Python(PyErr),
+}
+
+pub fn reason(end: End) -> &'static str {
+    match end {
+        End::TooLong => "too_long",
+        End::Text | End::Null | End::Empty => unreachable!("not a failure"),
+    }
+}
+
+fn raise(name: &str, args: impl for<'py> pyo3::call::PyCallArgs<'py>) -> PyErr {
+    Python::attach(|py| match py.import("textcleanse.errors").and_then(|errors| errors.getattr(name)?.call1(args)) {
+        Ok(error) => PyErr::from_value(error),
+        Err(error) => error,
+    })
+}
+
+pub fn config_error(message: String) -> PyErr {
+    raise("ConfigError", (message,))
+}
+
+pub fn cleanse_error(message: String) -> PyErr {
+    raise("CleanseError", (message,))
+}
+
+impl From<RowFault> for Stop {
+    fn from(fault: RowFault) -> Self {
+        Self::Fault(fault)
+    }
+}
+
+impl From<PyErr> for Stop {
+    fn from(error: PyErr) -> Self {
+        Self::Python(error)
+    }
+}
+
+impl From<ArrowError> for Stop {
+    fn from(error: ArrowError) -> Self {
+        Self::Python(cleanse_error(format!("cannot use this Arrow column: {error}")))
+    }
+}
+
+impl From<Stop> for PyErr {
+    fn from(stop: Stop) -> Self {
+        match stop {
+            Stop::Fault(RowFault { row, fault: Fault::TooLarge }) => raise("row_error", ("too_large", row)),
+            Stop::Fault(RowFault { row, fault: Fault::NotUtf8 }) => raise("row_error", ("not_utf8", row)),
+            Stop::Overflow => cleanse_error("the result does not fit the column's type".into()),
+            Stop::Python(error) => error,
+        }
+    }
+}
+
+impl Stop {
+    /// Renumbers the row at fault.
+    pub fn map_row(self, renumber: impl FnOnce(usize) -> usize) -> Self {
+        match self {
+            Self::Fault(RowFault { row, fault }) => Self::Fault(RowFault { row: renumber(row), fault }),
+            other => other,
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! The choices that hold for the whole process: the code path and the most threads.
+
+use std::sync::OnceLock;
+
+use pyo3::prelude::*;
+use textcleanse_core::simd::{self, Level};
+
+use crate::errors::config_error;
+
+struct Settings {
+    level: Level,
+    threads: usize,
+}
+
+static SETTINGS: OnceLock<Settings> = OnceLock::new();
+
+/// Called once, as the package is imported.
+#[pyfunction]
+pub fn configure(code_path: Option<&str>, threads: Option<usize>) -> PyResult<()> {
+    let level = simd::level(code_path).map_err(|why| config_error(format!("TEXTCLEANSE_SIMD: {why}")))?;
+    SETTINGS.get_or_init(|| Settings { level, threads: threads.unwrap_or(usize::MAX) });
+    Ok(())
+}
+
+/// The code paths that this CPU can run, slowest first.
+#[pyfunction]
+pub fn code_paths() -> Vec<&'static str> {
+    simd::levels().into_iter().map(|(name, _)| name).collect()
+}
+
+pub fn level() -> Level {
+    SETTINGS.get().map_or_else(Level::new, |settings| settings.level)
+}
+
+pub fn thread_cap() -> usize {
+    SETTINGS.get().map_or(usize::MAX, |settings| settings.threads)
+}

@@ -1,0 +1,134 @@
+//! Shares the tasks of one call among threads.
+//!
+//! Threads are started for a call and end with it. That costs some 30 µs each, and leaves no pool
+//! for a `fork` to break.
+
+use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use pyo3::Python;
+use textcleanse_core::Workspace;
+
+use crate::errors::Stop;
+use crate::settings;
+
+/// A further thread pays for its start from about this much text.
+const BYTES_PER_THREAD: usize = 384 << 10;
+const SIGNAL_INTERVAL: Duration = Duration::from_millis(100);
+
+/// The threads at work on large calls. Callers that are parallel already get no more on top.
+static BUSY: AtomicUsize = AtomicUsize::new(0);
+
+#[inline(always)]
+pub fn with_workspace<T>(run: impl FnOnce(&mut Workspace) -> T) -> T {
+    thread_local!(static IDLE: Cell<Option<Box<Workspace>>> = const { Cell::new(None) });
+    IDLE.with(|idle| {
+        // Taken out, since a signal handler may call a pipeline in the middle of `run`.
+        let mut work = idle.take().unwrap_or_default();
+        let result = run(&mut work);
+        work.shrink();
+        idle.set(Some(work));
+        result
+    })
+}
+
+/// Cores that count as busy until it is dropped.
+struct Claim(usize);
+
+impl Claim {
+    fn for_bytes(bytes: usize) -> Self {
+        let wanted = (bytes / BYTES_PER_THREAD).min(settings::thread_cap());
+        let count = if wanted > 1 { wanted.min(cores().saturating_sub(BUSY.load(Relaxed))).max(1) } else { 1 };
+        BUSY.fetch_add(count, Relaxed);
+        Self(count)
+    }
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        BUSY.fetch_sub(self.0, Relaxed);
+    }
+}
+
+/// Remembered, since finding it out reads the control group's files.
+fn cores() -> usize {
+    static CORES: AtomicUsize = AtomicUsize::new(0);
+    if CORES.load(Relaxed) == 0 {
+        CORES.store(thread::available_parallelism().map_or(1, usize::from), Relaxed);
+    }
+    CORES.load(Relaxed)
+}
+
+/// Tells waiting threads that the task they wait for will not finish.
+#[derive(Default)]
+pub struct Halt(AtomicBool);
+
+impl Halt {
+    /// Waits until `ready`; false if the call was halted first.
+    pub fn wait_until(&self, ready: impl Fn() -> bool) -> bool {
+        for spins in 0_usize.. {
+            match spins {
+                _ if ready() => return true,
+                _ if self.0.load(Relaxed) => break,
+                ..200 => std::hint::spin_loop(),
+                200..2000 => thread::yield_now(),
+                _ => thread::sleep(Duration::from_micros(100)),
+            }
+        }
+        false
+    }
+}
+
+struct HaltOnPanic<'a>(&'a Halt);
+
+impl Drop for HaltOnPanic<'_> {
+    fn drop(&mut self) {
+        if thread::panicking() {
+            self.0.0.store(true, Relaxed);
+        }
+    }
+}
+
+/// Runs `tasks`, which hold about `bytes` of text, starting them in order. The error is that of the earliest task.
+pub fn run<T: Sync>(
+    tasks: &[T],
+    bytes: usize,
+    run_task: impl Fn(&T, &mut Workspace, &Halt) -> Result<(), Stop> + Sync,
+) -> Result<(), Stop> {
+    let (next, halt) = (AtomicUsize::new(0), Halt::default());
+    let work = |is_caller: bool| {
+        let _guard = HaltOnPanic(&halt);
+        let mut checked = (is_caller && tasks.len() > 1).then(Instant::now);
+        with_workspace(|work| {
+            while !halt.0.load(Relaxed) {
+                let index = next.fetch_add(1, Relaxed);
+                let mut result = run_task(tasks.get(index)?, work, &halt);
+                if result.is_ok() && checked.is_some_and(|at| at.elapsed() > SIGNAL_INTERVAL) {
+                    result = Python::attach(|py| py.check_signals()).map_err(Stop::Python);
+                    checked = Some(Instant::now());
+                }
+                if let Err(stop) = result {
+                    halt.0.store(true, Relaxed);
+                    return Some((index, stop));
+                }
+            }
+            None
+        })
+    };
+    let claim = Claim::for_bytes(bytes);
+    let first_stop = if claim.0 == 1 {
+        work(true)
+    } else {
+        thread::scope(|scope| {
+            // If the system has no thread to spare, the caller does more of the work.
+            let spawn = |_| thread::Builder::new().spawn_scoped(scope, || work(false)).ok();
+            let helpers: Vec<_> = (1..claim.0.min(tasks.len())).map_while(spawn).collect();
+            let own = work(true);
+            let theirs = helpers.into_iter().map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            theirs.chain([own]).flatten().min_by_key(|&(index, _)| index)
+        })
+    };
+    first_stop.map_or(Ok(()), |(_, stop)| Err(stop))
+}

@@ -1,0 +1,11 @@
+//! What the engine knows about single characters.
+
+mod class;
+mod set;
+mod table;
+mod utf8;
+
+pub use class::Class;
+pub use set::CharSet;
+pub use table::CharTable;
+pub use utf8::{decode_first, decode_last};

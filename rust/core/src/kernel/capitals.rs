@@ -1,0 +1,104 @@
+//! `title`, `sentence` and `capitalize`: masks find the starts, and the map pass changes the case.
+
+use once_cell::race::OnceBox;
+
+use super::char_map::{CharMap, Entry};
+use super::map::{self, Mapping};
+use super::masks::{Forward, Text};
+use super::Scratch;
+use crate::chars::Class;
+use crate::ops::case::{Capitals, Case, two_letters};
+use crate::simd::{BLOCK, Block, Level, Simd, bits, dispatch};
+use crate::{Fault, Tile};
+
+pub struct CapitalsPass(pub Capitals);
+
+impl CapitalsPass {
+    pub(super) fn run(&self, level: Level, input: &Tile, out: &mut Tile, limit: usize, scratch: &mut Scratch) -> Result<(), Fault> {
+        static CASES: OnceBox<[CharMap; 2]> = OnceBox::new();
+        let cases = CASES.get_or_init(|| Box::new([Case::Lower, Case::Title].map(|case| CharMap::new(vec![Box::new(case)]))));
+        // One more mask than blocks lets the map pass read 64 bits from any position.
+        scratch.masks.resize(input.block_count() + 1, 0);
+        let starts = &mut scratch.masks[..input.block_count()];
+        match self.0 {
+            Capitals::Words => dispatch!(level, simd => find_words(simd, input, starts)),
+            style => dispatch!(level, simd => find_sentences(simd, input, style == Capitals::Sentences, starts)),
+        }
+        let mapping = Capitalised { style: self.0, starts: &scratch.masks, cases };
+        map::run(level, &mapping, input, out, limit, &mut scratch.texts)
+    }
+}
+
+#[inline(always)]
+fn find_words<S: Simd>(simd: S, input: &Tile, starts: &mut [u64]) {
+    let [mut from_word, mut from_apostrophe, mut from_particle, mut from_elision]: [Forward; 4] = Default::default();
+    for (index, starts) in starts.iter_mut().enumerate() {
+        let text = Text::at(simd, input, index * BLOCK);
+        let [letters, others, apostrophes] =
+            text.classify(text.leads, [Class::LETTER, Class::DIGIT | Class::MARK, Class::APOSTROPHE]);
+        let letters = letters | text.ascii_letters();
+        let apostrophes = apostrophes | text.block.is(b'\'');
+        let in_word = from_word.after(letters | others | text.ascii_digits(), text.tails);
+        *starts = letters & !in_word & !from_apostrophe.after(apostrophes & in_word, text.tails);
+
+        let caseless = text.block.caseless();
+        let particles = *starts & (caseless.is(b'o') | caseless.is(b'd') | caseless.is(b'l'));
+        let names = letters & from_elision.after(apostrophes & from_particle.after(particles, 0), text.tails);
+        for at in bits(names) {
+            *starts |= u64::from(two_letters(text.chars_from(at))) << at;
+        }
+    }
+}
+
+#[inline(always)]
+fn find_sentences<S: Simd>(simd: S, input: &Tile, restarts: bool, starts: &mut [u64]) {
+    let (mut from_opening, mut from_stop) = (Forward::AT_ROW_START, Forward::default());
+    for (index, starts) in starts.iter_mut().enumerate() {
+        let text = Text::at(simd, input, index * BLOCK);
+        let [firsts, spaces] = text.classify(text.leads, [Class::LETTER | Class::DIGIT, Class::SPACE]);
+        let firsts = firsts | text.ascii_letters() | text.ascii_digits();
+        let mut openings = text.ends;
+        if restarts {
+            let stops = text.block.is(b'.') | text.block.is(b'!') | text.block.is(b'?');
+            openings |= (spaces | text.ascii_spaces()) & from_stop.after(stops, 0);
+        }
+        *starts = firsts & from_opening.after(openings, !firsts & !openings);
+    }
+}
+
+struct Capitalised<'a> {
+    style: Capitals,
+    starts: &'a [u64],
+    /// Lower case, then title case.
+    cases: &'a [CharMap; 2],
+}
+
+impl Capitalised<'_> {
+    #[inline(always)]
+    fn case_at(&self, at: usize) -> &CharMap {
+        &self.cases[(self.starts[at / BLOCK] >> (at % BLOCK) & 1) as usize]
+    }
+}
+
+impl Mapping for Capitalised<'_> {
+    #[inline(always)]
+    fn map_ascii<S: Simd>(&self, block: Block<S>, at: usize) -> Block<S> {
+        let pair = u128::from(self.starts[at / BLOCK + 1]) << 64 | u128::from(self.starts[at / BLOCK]);
+        let starts = (pair >> (at % BLOCK)) as u64;
+        block.flip_case(block.within(b'A', b'Z') & !starts | block.within(b'a', b'z') & starts)
+    }
+
+    #[inline(always)]
+    fn peek(&self, code: u32, at: usize) -> Entry {
+        self.case_at(at).peek(code, at)
+    }
+
+    fn resolve(&self, text: &[u8], at: usize, c: char) -> Entry {
+        self.case_at(at).resolve(text, at, c)
+    }
+
+    fn map_row(&self, row: &str, texts: &mut [String; 2]) {
+        texts[0].clear();
+        self.style.apply(row, &mut texts[0]);
+    }
+}

@@ -1,0 +1,143 @@
+//! The pass that rewrites characters by table.
+//!
+//! A block of ASCII is one look-up and one compress. Other characters are spliced in one by one, and
+//! a row with a character that no table can decide is done again by the operations' definitions.
+
+use super::char_map::Entry;
+use super::masks::Text;
+use super::{as_text, within};
+use crate::chars::decode_first;
+use crate::simd::{BLOCK, Block, Level, Simd, bits, dispatch, first_bits};
+use crate::{End, Fault, Tile};
+
+/// Stands for an ASCII character that goes. Like `LOOK_UP`, it is a byte that UTF-8 never uses.
+pub const DROP: u8 = 0xF6;
+/// Stands for an ASCII character that one byte cannot replace.
+pub const LOOK_UP: u8 = 0xF5;
+
+pub trait Mapping {
+    /// Maps the ASCII bytes of the block that starts at `at`.
+    fn map_ascii<S: Simd>(&self, block: Block<S>, at: usize) -> Block<S>;
+
+    /// The entry for the code point at `at`, as far as it is known.
+    fn peek(&self, code: u32, at: usize) -> Entry;
+
+    /// The entry for `c`, which stands at `at` in `text`. If it is not ready, it takes `map_row`.
+    fn resolve(&self, text: &[u8], at: usize, c: char) -> Entry;
+
+    /// Leaves the row's result in the first of `texts`.
+    fn map_row(&self, row: &str, texts: &mut [String; 2]);
+}
+
+pub fn run(
+    level: Level,
+    mapping: &impl Mapping,
+    input: &Tile,
+    out: &mut Tile,
+    limit: usize,
+    texts: &mut [String; 2],
+) -> Result<(), Fault> {
+    out.truncate(0);
+    let mut at = 0;
+    while let Some(stuck) = dispatch!(level, simd => map_by_table(simd, mapping, input, at, out, limit)) {
+        within(out.len(), limit)?;
+        let is_end = |byte: &u8| *byte >= End::LEAST;
+        let row_start = |text: &[u8]| text.iter().rposition(is_end).map_or(0, |end| end + 1);
+        let (before, after) = input.text().split_at(stuck);
+        let end = stuck + after.iter().position(is_end).ok_or(Fault::NotUtf8)?;
+        mapping.map_row(as_text(&input.text()[row_start(before)..end])?, texts);
+        out.truncate(row_start(out.text()));
+        within(out.len() + texts[0].len(), limit)?;
+        out.push(texts[0].as_bytes());
+        out.push(&input.text()[end..=end]);
+        at = end + 1;
+    }
+    Ok(())
+}
+
+/// Maps from `at` to the end, or to the position that it returns: a character that needs its row,
+/// or where the output passed `limit`.
+#[inline(always)]
+fn map_by_table<S: Simd>(
+    simd: S,
+    mapping: &impl Mapping,
+    input: &Tile,
+    mut at: usize,
+    out: &mut Tile,
+    limit: usize,
+) -> Option<usize> {
+    let mut written = std::mem::take(out);
+    let mut stuck = None;
+    while at < input.len() && stuck.is_none() {
+        let text = Text::at(simd, input, at);
+        let mapped = mapping.map_ascii(text.block, at);
+        let keep = !mapped.is(DROP) & text.valid;
+        let others = text.leads | mapped.is(LOOK_UP) & text.valid;
+        if others == 0 {
+            written.push_kept(mapped, keep);
+            at += BLOCK;
+        } else if written.len() > limit {
+            stuck = Some(at);
+        } else {
+            let mut ascii = [0; 2 * BLOCK];
+            mapped.compress(keep, ascii.first_chunk_mut().expect("it holds two blocks"));
+            let room = written.room(SPLICE_ROOM).first_chunk_mut().expect("room was made");
+            let (count, next) = splice(mapping, input.padded(), at, others, keep, &ascii, room);
+            written.advance(count);
+            match next {
+                Ok(next) => at = next,
+                Err(needs_row) => stuck = Some(needs_row),
+            }
+        }
+    }
+    *out = written;
+    stuck
+}
+
+/// More than a block can grow to, with a power of two to mask positions by.
+const SPLICE_ROOM: usize = 512 + BLOCK;
+
+/// Writes the block at `at`: the entries of the characters in `others`, between stretches of `ascii`,
+/// which holds the bytes in `keep`. Returns the bytes written, and where to go on or where it is stuck.
+#[inline(always)]
+fn splice(
+    mapping: &impl Mapping,
+    text: &[u8],
+    at: usize,
+    others: u64,
+    keep: u64,
+    ascii: &[u8; 2 * BLOCK],
+    out: &mut [u8; SPLICE_ROOM],
+) -> (usize, Result<usize, usize>) {
+    let (mut written, mut copied, mut end) = (0, 0, 0);
+    // The masks change nothing, but spare the bounds checks.
+    let copy = |out: &mut [u8; SPLICE_ROOM], to: usize, from: usize| {
+        out[to & 511..][..BLOCK].copy_from_slice(&ascii[from & 63..][..BLOCK]);
+    };
+    let bytes: &[u8; BLOCK + 1] = text[at..].first_chunk().expect("a tile has a block of padding");
+    for offset in bits(others) {
+        let rank = (keep & ((1 << offset) - 1)).count_ones() as usize;
+        copy(out, written, copied);
+        written += rank - copied;
+
+        let (first, second) = (bytes[offset], bytes[offset + 1]);
+        let mut entry = mapping.peek(u32::from(first & 0x1F) << 6 | u32::from(second & 0x3F), at + offset);
+        let mut width = 2;
+        if !(matches!(first, 0xC2..0xE0) && second & 0xC0 == 0x80 && entry.is_ready()) {
+            let Some(c) = decode_first(&text[at + offset..]) else { return (written, Err(at + offset)) };
+            (entry, width) = (mapping.peek(c as u32, at + offset), c.len_utf8());
+            if !entry.is_ready() {
+                entry = mapping.resolve(text, at + offset, c);
+                if !entry.is_ready() {
+                    return (written, Err(at + offset));
+                }
+            }
+        }
+        out[written & 511..][..8].copy_from_slice(&entry.bytes());
+        written += entry.len();
+        (copied, end) = (rank + width, offset + width);
+    }
+    copy(out, written, copied);
+    written += (keep & !first_bits(end)).count_ones() as usize;
+    (written, Ok(at + end.max(BLOCK)))
+}

@@ -1,0 +1,55 @@
+//! The passes that a plan is made of. Each reads one tile and writes the next.
+
+mod capitals;
+mod char_map;
+mod map;
+mod masks;
+mod rows;
+mod spaces;
+
+pub use capitals::CapitalsPass;
+pub use char_map::CharMap;
+pub use spaces::SpacesPass;
+
+use crate::ops::{Cut, RowOp};
+use crate::simd::Level;
+use crate::{Fault, Tile};
+
+pub enum Pass {
+    Map(Box<CharMap>),
+    Spaces(SpacesPass),
+    Capitals(CapitalsPass),
+    Cut(Cut),
+    Row(Box<dyn RowOp>),
+}
+
+/// Working memory that the passes reuse.
+#[derive(Default)]
+pub struct Scratch {
+    pub ends: Vec<u32>,
+    masks: Vec<u64>,
+    space_masks: Vec<spaces::SpaceMasks>,
+    texts: [String; 2],
+}
+
+impl Pass {
+    /// Stops with `Fault::TooLarge` soon after the output passes `limit` bytes.
+    pub fn run(&self, level: Level, input: &Tile, out: &mut Tile, limit: usize, scratch: &mut Scratch) -> Result<(), Fault> {
+        match self {
+            Self::Map(chars) => map::run(level, chars.as_ref(), input, out, limit, &mut scratch.texts)?,
+            Self::Spaces(pass) => pass.run(level, input, out, &mut scratch.space_masks),
+            Self::Capitals(pass) => pass.run(level, input, out, limit, scratch)?,
+            Self::Cut(cut) => rows::cut(level, cut, input, out, scratch),
+            Self::Row(op) => rows::apply(level, op.as_ref(), input, out, limit, scratch)?,
+        }
+        within(out.len(), limit)
+    }
+}
+
+fn within(len: usize, limit: usize) -> Result<(), Fault> {
+    if len > limit { Err(Fault::TooLarge) } else { Ok(()) }
+}
+
+fn as_text(row: &[u8]) -> Result<&str, Fault> {
+    simdutf8::basic::from_utf8(row).map_err(|_| Fault::NotUtf8)
+}

@@ -1,0 +1,19 @@
+//! The text engine of textcleanse. It knows nothing of Python or Arrow.
+//!
+//! [`ops`] defines what each operation does to one string. A [`Plan`] compiles a chain of them into
+//! a few passes of the kernel over a [`Tile`], a run of rows that fits the CPU's cache.
+
+pub mod chars;
+mod kernel;
+pub mod ops;
+mod plan;
+mod run;
+pub mod simd;
+mod tile;
+
+pub use plan::Plan;
+pub use run::{Fault, RowFault, Source, Workspace};
+pub use tile::{End, Rows, Tile};
+
+/// The most bytes that one value may hold, also between operations.
+pub const MAX_VALUE_BYTES: usize = 256 << 20;

@@ -1,0 +1,114 @@
+//! The operations, one family a file. Each is defined on one whole string; the kernel derives its
+//! tables from these definitions and falls back on them.
+
+pub(crate) mod case;
+mod filters;
+mod letters;
+pub(crate) mod slices;
+mod spec;
+pub(crate) mod whitespace;
+
+use std::borrow::Cow;
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+use crate::End;
+use crate::chars::Class;
+pub use slices::Cut;
+pub use spec::{Spec, Value};
+
+/// An operation, filed under the kind of pass that can run it.
+pub enum Op {
+    Map(Box<dyn MapOp>),
+    Spaces(whitespace::SpaceOp),
+    Capitals(case::Capitals),
+    Cut(Cut),
+    Row(Box<dyn RowOp>),
+}
+
+/// How much of the text around a character decides what the character becomes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub enum Context {
+    None,
+    /// The character on each side.
+    Neighbours,
+    /// Anything in the row; or it changes what other characters become.
+    Row,
+}
+
+/// An operation that treats most characters one at a time, so that a table can stand in for it.
+pub trait MapOp: Send + Sync {
+    /// Appends the result. It may stop early once `out` is past `MAX_VALUE_BYTES`.
+    fn map(&self, text: &str, out: &mut String);
+
+    fn context(&self, c: char) -> Context;
+
+    /// Whether `map` wants its input in NFC.
+    fn composes(&self) -> bool {
+        true
+    }
+
+    /// Whether it skips `c` when it looks for a character's neighbour.
+    fn looks_past(&self, _c: char) -> bool {
+        false
+    }
+
+    /// Whether it gives the same result before `collapse_spaces` and `trim` as after them.
+    fn commutes_with_trimming(&self) -> bool {
+        false
+    }
+
+    fn apply(&self, text: &str, out: &mut String) {
+        if self.composes() { self.map(&compose(text), out) } else { self.map(text, out) }
+    }
+}
+
+/// An operation that needs the whole row.
+pub trait RowOp: Send + Sync {
+    /// Appends the result. It may stop early once `out` is past `MAX_VALUE_BYTES`.
+    fn apply(&self, text: &str, out: &mut String) -> End;
+}
+
+impl Op {
+    pub fn new(spec: &Spec) -> Result<Self, String> {
+        let families = [letters::build, filters::build, whitespace::build, case::build, slices::build];
+        for build in families {
+            if let Some(op) = build(spec)? {
+                return Ok(op);
+            }
+        }
+        Err(format!("unknown operation {:?}", spec.kind))
+    }
+
+    /// The definition: appends what `text` becomes.
+    pub fn apply(&self, text: &str, out: &mut String) -> End {
+        match self {
+            Self::Map(op) => op.apply(text, out),
+            Self::Spaces(op) => op.apply(text, out),
+            Self::Capitals(op) => op.apply(text, out),
+            Self::Cut(cut) => out.push_str(&text[cut.range(text.as_bytes())]),
+            Self::Row(op) => return op.apply(text, out),
+        }
+        End::Text
+    }
+
+    fn map(op: impl MapOp + 'static) -> Self {
+        Self::Map(Box::new(op))
+    }
+}
+
+/// `text` in NFC.
+pub(crate) fn compose(text: &str) -> Cow<'_, str> {
+    let composed = text.is_ascii() || text.chars().all(|c| Class::of(c).is(Class::COMPOSED)) || is_nfc(text);
+    if composed { Cow::Borrowed(text) } else { Cow::Owned(text.nfc().collect()) }
+}
+
+/// The context of an operation in which only characters of `class` follow the fate of another.
+fn attached(c: char, class: Class) -> Context {
+    if Class::of(c).is(class) { Context::Row } else { Context::None }
+}
+
+/// The class of the first of `chars` that is not a mark.
+fn base_class(chars: impl Iterator<Item = char>) -> Class {
+    chars.map(Class::of).find(|class| !class.is(Class::MARK)).unwrap_or(Class::NONE)
+}

@@ -1,0 +1,101 @@
+//! Compiles a chain of operations into as few passes as they allow.
+
+use std::ops::Range;
+
+use crate::End;
+use crate::kernel::{CapitalsPass, CharMap, Pass, SpacesPass};
+use crate::ops::{Cut, MapOp, Op};
+use crate::simd::Level;
+
+pub struct Plan {
+    /// The cuts that open the chain. They run as rows are gathered, so what they drop is never copied.
+    cuts: Vec<Cut>,
+    pub(crate) passes: Vec<Pass>,
+    pub(crate) level: Level,
+    pub(crate) max_length: Option<usize>,
+    null: End,
+}
+
+/// A pass that may still take in more operations.
+enum Stage {
+    Maps(Vec<Box<dyn MapOp>>),
+    Done(Pass),
+}
+
+impl Plan {
+    /// `null` is how a null row ends: `End::Null` or `End::Empty`.
+    pub fn new(ops: impl IntoIterator<Item = Op>, null: End, max_length: Option<usize>, level: Level) -> Self {
+        let mut stages = Vec::new();
+        for op in ops {
+            add(&mut stages, op);
+        }
+        let (mut cuts, mut passes) = (Vec::new(), Vec::new());
+        for stage in stages {
+            match stage {
+                Stage::Maps(ops) => passes.push(Pass::Map(Box::new(CharMap::new(ops)))),
+                Stage::Done(Pass::Cut(cut)) if passes.is_empty() => cuts.push(cut),
+                Stage::Done(Pass::Spaces(pass)) => match pass.as_trim().filter(|_| passes.is_empty()) {
+                    Some(sides) => cuts.push(Cut::Trim(sides)),
+                    None => passes.push(Pass::Spaces(pass)),
+                },
+                Stage::Done(pass) => passes.push(pass),
+            }
+        }
+        Self { cuts, passes, level, max_length, null }
+    }
+
+    pub fn level(&self) -> Level {
+        self.level
+    }
+
+    /// How a null row ends.
+    pub fn null(&self) -> End {
+        self.null
+    }
+
+    pub fn pass_count(&self) -> usize {
+        self.passes.len()
+    }
+
+    pub fn has_cuts(&self) -> bool {
+        !self.cuts.is_empty()
+    }
+
+    /// The part of a row that the opening cuts leave. A `Source` gathers only this.
+    #[inline(always)]
+    pub fn cut(&self, row: &[u8]) -> Range<usize> {
+        let mut kept = 0..row.len();
+        for cut in &self.cuts {
+            let part = cut.range(&row[kept.clone()]);
+            kept = kept.start + part.start..kept.start + part.end;
+        }
+        kept
+    }
+
+    /// If `cut` is all there is to do: the most bytes that a result can have and surely be within the limits.
+    pub fn cuts_only_up_to(&self) -> Option<usize> {
+        self.passes.is_empty().then(|| self.max_length.unwrap_or(usize::MAX).min(crate::MAX_VALUE_BYTES))
+    }
+}
+
+fn add(stages: &mut Vec<Stage>, op: Op) {
+    let pass = match (op, stages.as_mut_slice()) {
+        (Op::Map(op), [.., Stage::Maps(ops)]) => return ops.push(op),
+        (Op::Map(op), [.., Stage::Maps(ops), Stage::Done(Pass::Spaces(spaces))])
+            if op.commutes_with_trimming() && !spaces.reads_words() =>
+        {
+            return ops.push(op);
+        }
+        (Op::Map(op), _) => return stages.push(Stage::Maps(vec![op])),
+        (Op::Spaces(op), [.., Stage::Done(Pass::Spaces(spaces))]) => return spaces.add(op),
+        (Op::Spaces(op), _) => {
+            let mut spaces = SpacesPass::default();
+            spaces.add(op);
+            Pass::Spaces(spaces)
+        }
+        (Op::Capitals(style), _) => Pass::Capitals(CapitalsPass(style)),
+        (Op::Cut(cut), _) => Pass::Cut(cut),
+        (Op::Row(op), _) => Pass::Row(op),
+    };
+    stages.push(Stage::Done(pass));
+}

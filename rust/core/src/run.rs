@@ -1,0 +1,128 @@
+//! Runs a plan over rows, one tile at a time.
+
+use std::mem::swap;
+use std::ops::Range;
+
+use crate::kernel::{Pass, Scratch};
+use crate::simd::dispatch;
+use crate::{End, MAX_VALUE_BYTES, Plan, Rows, Tile};
+
+/// Rows that grow past this together are run again one at a time, so that memory holds one at most.
+const MAX_SHARED_TILE_BYTES: usize = 4 << 20;
+
+/// Why a call was refused as a whole.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Fault {
+    TooLarge,
+    NotUtf8,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct RowFault {
+    pub row: usize,
+    pub fault: Fault,
+}
+
+/// Where rows come from.
+pub trait Source {
+    /// Fills the empty `tile` with the first of `rows`, and further ones up to about `Workspace::TILE_BYTES`.
+    /// Each is narrowed by `Plan::cut`, and a null ends in `Plan::null`. Returns their number.
+    fn gather(&self, plan: &Plan, rows: Range<usize>, tile: &mut Tile) -> usize;
+}
+
+/// The memory that one thread runs plans in.
+#[derive(Default)]
+pub struct Workspace {
+    tile: Tile,
+    spare: Tile,
+    scratch: Scratch,
+}
+
+impl Workspace {
+    /// A tile and its result stay in the second-level cache.
+    pub const TILE_BYTES: usize = 64 << 10;
+
+    /// Gives back the memory that an unusually long row took.
+    pub fn shrink(&mut self) {
+        if self.tile.capacity().max(self.spare.capacity()) > 16 * Self::TILE_BYTES {
+            *self = Self::default();
+        }
+    }
+}
+
+impl Plan {
+    /// Cleanses `rows`. It hands `emit` each tile's first row number, its results, and a tile to work in.
+    pub fn run<E: From<RowFault>>(
+        &self,
+        source: &impl Source,
+        mut rows: Range<usize>,
+        work: &mut Workspace,
+        mut emit: impl FnMut(usize, Rows, &mut Tile) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut singly_until = 0;
+        while !rows.is_empty() {
+            let first = rows.start;
+            work.tile.truncate(0);
+            let count = source.gather(self, if first < singly_until { first..first + 1 } else { rows.clone() }, &mut work.tile);
+            match self.run_passes(work, count).and_then(|()| self.find_rows(work, count)) {
+                Ok(may_hold_rejects) => {
+                    let results = Rows { tile: &work.tile, ends: &work.scratch.ends[..count], may_hold_rejects };
+                    emit(first, results, &mut work.spare)?;
+                    rows.start += count;
+                }
+                Err(fault) if count == 1 => return Err(RowFault { row: first, fault }.into()),
+                Err(_) => singly_until = first + count,
+            }
+        }
+        Ok(())
+    }
+
+    /// Cleanses the one row that `gather` appends to the tile, narrowed by `Plan::cut`.
+    #[inline]
+    pub fn run_one<'a>(&self, work: &'a mut Workspace, gather: impl FnOnce(&mut Tile)) -> Result<(&'a [u8], End), Fault> {
+        work.tile.truncate(0);
+        gather(&mut work.tile);
+        self.run_passes(work, 1)?;
+        let (&end, text) = work.tile.text().split_last().expect("a row has an end");
+        Ok((text, if self.is_too_long(text) { End::TooLong } else { End::of(end) }))
+    }
+
+    #[inline]
+    fn run_passes(&self, work: &mut Workspace, count: usize) -> Result<(), Fault> {
+        let limit = if count == 1 { MAX_VALUE_BYTES + 1 } else { MAX_SHARED_TILE_BYTES };
+        if work.tile.len() > limit {
+            return Err(Fault::TooLarge);
+        }
+        for pass in &self.passes {
+            pass.run(self.level, &work.tile, &mut work.spare, limit, &mut work.scratch)?;
+            swap(&mut work.tile, &mut work.spare);
+        }
+        Ok(())
+    }
+
+    /// Finds the row ends and applies `max_length`. Returns whether a row may have been rejected.
+    fn find_rows(&self, work: &mut Workspace, count: usize) -> Result<bool, Fault> {
+        let ends = work.tile.row_ends(self.level, &mut work.scratch.ends);
+        if ends.len() != count {
+            return Err(Fault::NotUtf8);
+        }
+        let longest = || ends.iter().zip(&ends[1..]).map(|(end, next)| next - end).fold(ends[0], u32::max);
+        let any_long = self.max_length.is_some_and(|max| dispatch!(self.level, _ => longest()) as usize > max);
+        if any_long {
+            let mut start = 0;
+            for &end in ends {
+                if self.is_too_long(&work.tile.text()[start..end as usize]) {
+                    work.tile.set_end(end as usize, End::TooLong);
+                }
+                start = end as usize + 1;
+            }
+        }
+        Ok(any_long || self.passes.iter().any(|pass| matches!(pass, Pass::Row(_))))
+    }
+
+    #[inline]
+    fn is_too_long(&self, text: &[u8]) -> bool {
+        let code_points = || text.iter().filter(|&&byte| byte & 0xC0 != 0x80).count();
+        self.max_length.is_some_and(|max| text.len() > max && code_points() > max)
+    }
+}

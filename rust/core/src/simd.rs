@@ -1,0 +1,211 @@
+//! The few things that the kernel does to 64 bytes at once, on `fearless_simd`'s instruction sets.
+//!
+//! Everything here is inlined into a caller that `dispatch!` has compiled for one instruction set.
+
+pub use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{prelude::*, u8x16, u8x64, u32x16};
+
+pub const BLOCK: usize = 64;
+
+/// The code path called `name`, or with `None` the fastest that this CPU has.
+pub fn level(name: Option<&str>) -> Result<Level, String> {
+    let Some(name) = name else { return Ok(Level::new()) };
+    let known = levels();
+    known.iter().find(|(known, _)| *known == name).map(|&(_, level)| level).ok_or_else(|| {
+        let names: Vec<_> = known.iter().map(|&(name, _)| name).collect();
+        format!("this CPU has no code path {name:?}; it has {}", names.join(", "))
+    })
+}
+
+/// The named code paths that this CPU can run, slowest first.
+pub fn levels() -> Vec<(&'static str, Level)> {
+    let mut levels = vec![("scalar", Level::fallback())];
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    {
+        levels.extend(Level::new().as_avx2().map(|token| ("avx2", Level::Avx2(token))));
+        levels.extend(Level::new().as_avx512().map(|token| ("avx512", Level::Avx512(token))));
+    }
+    #[cfg(target_arch = "aarch64")]
+    levels.extend(Level::new().as_neon().map(|token| ("neon", Level::Neon(token))));
+    levels
+}
+
+/// A mask of the first `count` bytes of a block.
+#[inline(always)]
+pub fn first_bits(count: usize) -> u64 {
+    if count < BLOCK { (1 << count) - 1 } else { u64::MAX }
+}
+
+/// The positions of a mask's bits, lowest first.
+#[inline(always)]
+pub fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let at = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        at
+    })
+}
+
+/// Whether one register holds a block, and so one instruction permutes or compresses it.
+#[inline(always)]
+fn is_wide<S: Simd>() -> bool {
+    size_of::<S::u8s>() == BLOCK
+}
+
+/// A byte for each ASCII character.
+pub struct AsciiTable {
+    bytes: [u8; 128],
+    /// For 16-byte shuffles: each row's changes to its characters, XOR those of the row before.
+    steps: [[u8; 16]; 8],
+}
+
+impl AsciiTable {
+    pub fn new(bytes: [u8; 128]) -> Self {
+        let change = |at: usize| bytes[at] ^ at as u8;
+        let step = |at: usize| change(at) ^ at.checked_sub(16).map_or(0, change);
+        Self { bytes, steps: std::array::from_fn(|row| std::array::from_fn(|column| step(row * 16 + column))) }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, ascii: u8) -> u8 {
+        self.bytes[usize::from(ascii & 0x7F)]
+    }
+}
+
+/// 64 bytes of text. Masks have one bit for each, the first byte lowest.
+#[derive(Clone, Copy)]
+pub struct Block<S: Simd>(u8x64<S>);
+
+impl<S: Simd> Block<S> {
+    #[inline(always)]
+    pub fn load(simd: S, bytes: &[u8; BLOCK]) -> Self {
+        Self(u8x64::from_slice(simd, bytes))
+    }
+
+    #[inline(always)]
+    pub fn store(self, out: &mut [u8; BLOCK]) {
+        self.0.store_slice(out);
+    }
+
+    #[inline(always)]
+    pub fn is(self, byte: u8) -> u64 {
+        self.0.simd_eq(byte).to_bitmask()
+    }
+
+    #[inline(always)]
+    pub fn at_least(self, byte: u8) -> u64 {
+        self.0.simd_ge(byte).to_bitmask()
+    }
+
+    #[inline(always)]
+    pub fn within(self, low: u8, high: u8) -> u64 {
+        (self.0 - low).simd_le(high - low).to_bitmask()
+    }
+
+    /// The block with ASCII capitals lowered; bytes that are not letters may change too.
+    #[inline(always)]
+    pub fn caseless(self) -> Self {
+        Self(self.0 | 0x20)
+    }
+
+    #[inline(always)]
+    pub fn flip_case(self, mask: u64) -> Self {
+        self.blend(mask, self.0 ^ 0x20)
+    }
+
+    #[inline(always)]
+    pub fn set(self, mask: u64, byte: u8) -> Self {
+        self.blend(mask, u8x64::splat(self.0.simd, byte))
+    }
+
+    #[inline(always)]
+    fn blend(self, mask: u64, other: u8x64<S>) -> Self {
+        let simd = self.0.simd;
+        Self(simd.select_u8x64(simd.from_bitmask_mask8x64(mask), other, self.0))
+    }
+
+    /// Maps the ASCII bytes and leaves the others.
+    #[inline(always)]
+    pub fn look_up(self, table: &AsciiTable) -> Self {
+        let simd = self.0.simd;
+        if simd.level().is_fallback() {
+            let bytes = self.0.as_array().map(|byte| if byte.is_ascii() { table.get(byte) } else { byte });
+            return Self::load(simd, &bytes);
+        }
+        if is_wide::<S>() || cfg!(target_arch = "aarch64") {
+            let (low, high) = table.bytes.split_at(BLOCK);
+            let mapped =
+                simd.concat_swizzle_dyn_u8x64(u8x64::from_slice(simd, low), u8x64::from_slice(simd, high), self.0);
+            return Self(simd.select_u8x64(self.0.simd_ge(0x80), self.0, mapped));
+        }
+        // An x86 shuffle reads the low four bits of an index, and gives zero for a negative one. So
+        // counting the indices down by rows applies the steps up to each byte's own row, and no further.
+        let mut mapped = self.0;
+        let mut index: fearless_simd::i8x64<S> = self.0.bitcast();
+        for step in &table.steps {
+            let step = u8x64::block_splat(u8x16::from_slice(simd, step));
+            mapped ^= simd.swizzle_dyn_within_blocks_u8x64(step, index.bitcast());
+            index = simd.saturating_sub_i8x64(index, simd.splat_i8x64(16));
+        }
+        Self(mapped)
+    }
+
+    /// Stores the bytes in `keep` side by side, and returns their number.
+    #[inline(always)]
+    pub fn compress(self, keep: u64, out: &mut [u8; BLOCK]) -> usize {
+        let simd = self.0.simd;
+        if is_wide::<S>() {
+            Self(simd.compress_u8x64(self.0, simd.from_bitmask_mask8x64(keep))).store(out);
+        } else if keep == u64::MAX {
+            self.store(out);
+        } else {
+            for (lane, bytes) in self.0.as_array().as_chunks::<16>().0.iter().enumerate() {
+                let (low, high) = ((keep >> (lane * 16)) as u8, (keep >> (lane * 16 + 8)) as u8);
+                let order = [PACK[usize::from(low)], PACK[usize::from(high)] | 0x0808_0808_0808_0808];
+                let order: u8x16<S> = fearless_simd::u64x2::from_slice(simd, &order).bitcast();
+                let packed = simd.swizzle_dyn_within_blocks_u8x16(u8x16::from_slice(simd, bytes), order);
+                for (half, bytes) in packed.as_array().as_chunks::<8>().0.iter().enumerate() {
+                    let at = (keep & first_bits(lane * 16 + half * 8)).count_ones() as usize;
+                    out[at..at + 8].copy_from_slice(bytes);
+                }
+            }
+        }
+        keep.count_ones() as usize
+    }
+}
+
+/// For each mask of eight bytes, the shuffle that packs them.
+static PACK: [u64; 256] = {
+    let mut table = [0; 256];
+    let mut mask = 1;
+    while mask < 256 {
+        table[mask] = table[mask & (mask - 1)] << 8 | mask.trailing_zeros() as u64;
+        mask += 1;
+    }
+    table
+};
+
+/// Stores `base` plus the position of each bit of `mask`, and returns their number.
+#[inline(always)]
+pub fn store_positions<S: Simd>(simd: S, mask: u64, base: u32, out: &mut [u32; BLOCK]) -> usize {
+    let count = mask.count_ones() as usize;
+    if is_wide::<S>() && count <= 16 {
+        let all = u8x64::from_fn(simd, |at| at as u8);
+        let (packed, _) = simd.split_u8x64(simd.compress_u8x64(all, simd.from_bitmask_mask8x64(mask)));
+        let positions = u32x16::from_fn(simd, |at| u32::from(packed[at]));
+        (positions + base).store_slice(&mut out[..16]);
+    } else {
+        // Whole groups are stored whatever the count, which spares a mispredicted branch.
+        let mut rest = mask;
+        for (group, slots) in out.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+            for slot in slots {
+                *slot = base + rest.trailing_zeros();
+                rest &= rest.wrapping_sub(1);
+            }
+            if count <= group * 4 + 4 {
+                break;
+            }
+        }
+    }
+    count
+}
