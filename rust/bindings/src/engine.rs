@@ -9,7 +9,7 @@ use textcleanse_core::{End, Plan};
 use crate::arrow::ArrowData;
 use crate::errors::{Failures, config_error};
 use crate::strings::{self, Units};
-use crate::threads::with_workspace;
+use crate::threads::with_memory;
 use crate::{lists, settings};
 
 #[pyclass(frozen, subclass, module = "textcleanse._native")]
@@ -57,7 +57,7 @@ impl Engine {
         {
             return answer(&bytes[plan.cut(bytes)]);
         }
-        with_workspace(|work| match plan.run_one(work, |tile| units.gather(plan, tile)) {
+        with_memory(|memory| match plan.run_one(&mut memory.work, |tile| units.gather(plan, tile)) {
             Ok((result, End::Text)) => answer(result),
             Ok((_, End::Null)) => Ok(Some(py.None().into_bound(py))),
             _ => Ok(None),

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyFloat, PyInt, PyList, PyString};
-use textcleanse_core::{End, Plan, Source, Tile, Workspace};
+use textcleanse_core::{End, Plan, Source, Tile};
 
 use crate::errors::{Failures, Stop, reason};
 use crate::numbers::push_float;
 use crate::strings::{self, Units};
-use crate::threads::with_workspace;
+use crate::threads::with_memory;
 
 /// Few enough that the objects are still in the cache when their results are made.
 const BATCH: usize = 256;
@@ -56,14 +56,14 @@ struct Items<'a, 'py>(Vec<Item<'a, 'py>>);
 impl Source for Items<'_, '_> {
     fn gather(&self, plan: &Plan, rows: Range<usize>, tile: &mut Tile) -> usize {
         for (done, item) in self.0[rows.clone()].iter().enumerate() {
-            if tile.len() >= Workspace::TILE_BYTES {
+            if tile.len() >= Tile::BYTES {
                 return done;
             }
             match item {
                 Item::Text(_, units) => units.gather(plan, tile),
                 Item::Number(text) => Units::Ascii(text.as_bytes()).gather(plan, tile),
-                Item::Null => tile.end_row(plan.null()),
-                Item::Other => tile.end_row(End::Null),
+                Item::Null => tile.push_row(b"", plan.null()),
+                Item::Other => tile.push_row(b"", End::Null),
             }
         }
         rows.len()
@@ -75,7 +75,7 @@ pub fn cleanse<'py>(plan: &Plan, values: &Bound<'py, PyList>) -> Result<(Bound<'
     let py = values.py();
     let (mut results, mut others, mut failures) = (Vec::with_capacity(values.len()), Vec::new(), Vec::new());
     let (mut values, mut batch) = (values.iter(), Vec::new());
-    with_workspace(|work| {
+    with_memory(|memory| {
         loop {
             batch.clear();
             batch.extend(values.by_ref().take(BATCH));
@@ -87,7 +87,7 @@ pub fn cleanse<'py>(plan: &Plan, values: &Bound<'py, PyList>) -> Result<(Bound<'
                 items.0.push(Item::of(value)?);
             }
             let done = results.len();
-            let ran = plan.run(&items, 0..batch.len(), work, |first, rows, _| {
+            let ran = plan.run(&items, 0..batch.len(), &mut memory.work, |first, rows| {
                 for (item, (text, end)) in items.0[first..].iter().zip(rows.iter()) {
                     if matches!(item, Item::Other) {
                         others.push(results.len());

@@ -31,10 +31,7 @@ impl<'a> Units<'a> {
     pub fn gather(self, plan: &Plan, tile: &mut Tile) {
         let start = tile.len();
         match self {
-            Self::Ascii(bytes) => {
-                let kept = &bytes[plan.cut(bytes)];
-                return tile.push_row(kept, kept.len(), End::Text);
-            }
+            Self::Ascii(bytes) => return tile.push_row(&bytes[plan.cut(bytes)], End::Text),
             Self::Other(PyStringData::Ucs1(units)) => encode(units, tile),
             Self::Other(PyStringData::Ucs2(units)) => encode(units, tile),
             Self::Other(PyStringData::Ucs4(units)) => encode(units, tile),
@@ -42,7 +39,7 @@ impl<'a> Units<'a> {
         if plan.has_cuts() {
             tile.narrow_tail(start, plan.cut(&tile.text()[start..]));
         }
-        tile.end_row(End::Text);
+        tile.push_row(b"", End::Text);
     }
 }
 

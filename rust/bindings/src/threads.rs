@@ -9,7 +9,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use pyo3::Python;
-use textcleanse_core::Workspace;
+use textcleanse_core::{Tile, Workspace};
 
 use crate::errors::Stop;
 use crate::settings;
@@ -21,15 +21,25 @@ const SIGNAL_INTERVAL: Duration = Duration::from_millis(100);
 /// The threads at work on large calls. Callers that are parallel already get no more on top.
 static BUSY: AtomicUsize = AtomicUsize::new(0);
 
+/// What a thread keeps from one call to the next.
+#[derive(Default)]
+pub struct Memory {
+    pub work: Workspace,
+    /// A task's results, before their place in the output is known.
+    pub staged: Tile,
+}
+
 #[inline(always)]
-pub fn with_workspace<T>(run: impl FnOnce(&mut Workspace) -> T) -> T {
-    thread_local!(static IDLE: Cell<Option<Box<Workspace>>> = const { Cell::new(None) });
+pub fn with_memory<T>(run: impl FnOnce(&mut Memory) -> T) -> T {
+    const MOST_KEPT: usize = 1 << 20;
+    thread_local!(static IDLE: Cell<Option<Box<Memory>>> = const { Cell::new(None) });
     IDLE.with(|idle| {
         // Taken out, since a signal handler may call a pipeline in the middle of `run`.
-        let mut work = idle.take().unwrap_or_default();
-        let result = run(&mut work);
-        work.shrink();
-        idle.set(Some(work));
+        let mut memory = idle.take().unwrap_or_default();
+        let result = run(&mut memory);
+        if memory.work.capacity().max(memory.staged.capacity()) <= MOST_KEPT {
+            idle.set(Some(memory));
+        }
         result
     })
 }
@@ -95,16 +105,16 @@ impl Drop for HaltOnPanic<'_> {
 pub fn run<T: Sync>(
     tasks: &[T],
     bytes: usize,
-    run_task: impl Fn(&T, &mut Workspace, &Halt) -> Result<(), Stop> + Sync,
+    run_task: impl Fn(&T, &mut Memory, &Halt) -> Result<(), Stop> + Sync,
 ) -> Result<(), Stop> {
     let (next, halt) = (AtomicUsize::new(0), Halt::default());
     let work = |is_caller: bool| {
         let _guard = HaltOnPanic(&halt);
         let mut checked = (is_caller && tasks.len() > 1).then(Instant::now);
-        with_workspace(|work| {
+        with_memory(|memory| {
             while !halt.0.load(Relaxed) {
                 let index = next.fetch_add(1, Relaxed);
-                let mut result = run_task(tasks.get(index)?, work, &halt);
+                let mut result = run_task(tasks.get(index)?, memory, &halt);
                 if result.is_ok() && checked.is_some_and(|at| at.elapsed() > SIGNAL_INTERVAL) {
                     result = Python::attach(|py| py.check_signals()).map_err(Stop::Python);
                     checked = Some(Instant::now());

@@ -25,7 +25,7 @@ pub struct RowFault {
 
 /// Where rows come from.
 pub trait Source {
-    /// Fills the empty `tile` with the first of `rows`, and further ones up to about `Workspace::TILE_BYTES`.
+    /// Fills the empty `tile` with the first of `rows`, and further ones up to about `Tile::BYTES`.
     /// Each is narrowed by `Plan::cut`, and a null ends in `Plan::null`. Returns their number.
     fn gather(&self, plan: &Plan, rows: Range<usize>, tile: &mut Tile) -> usize;
 }
@@ -39,25 +39,20 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    /// A tile and its result stay in the second-level cache.
-    pub const TILE_BYTES: usize = 64 << 10;
-
-    /// Gives back the memory that an unusually long row took.
-    pub fn shrink(&mut self) {
-        if self.tile.capacity().max(self.spare.capacity()) > 16 * Self::TILE_BYTES {
-            *self = Self::default();
-        }
+    /// The bytes in its larger tile, which an unusually long row leaves large.
+    pub fn capacity(&self) -> usize {
+        self.tile.capacity().max(self.spare.capacity())
     }
 }
 
 impl Plan {
-    /// Cleanses `rows`. It hands `emit` each tile's first row number, its results, and a tile to work in.
+    /// Cleanses `rows`. It hands `emit` each tile's first row number and its results.
     pub fn run<E: From<RowFault>>(
         &self,
         source: &impl Source,
         mut rows: Range<usize>,
         work: &mut Workspace,
-        mut emit: impl FnMut(usize, Rows, &mut Tile) -> Result<(), E>,
+        mut emit: impl FnMut(usize, Rows) -> Result<(), E>,
     ) -> Result<(), E> {
         let mut singly_until = 0;
         while !rows.is_empty() {
@@ -67,7 +62,7 @@ impl Plan {
             match self.run_passes(work, count).and_then(|()| self.find_rows(work, count)) {
                 Ok(may_hold_rejects) => {
                     let results = Rows { tile: &work.tile, ends: &work.scratch.ends[..count], may_hold_rejects };
-                    emit(first, results, &mut work.spare)?;
+                    emit(first, results)?;
                     rows.start += count;
                 }
                 Err(fault) if count == 1 => return Err(RowFault { row: first, fault }.into()),
@@ -93,6 +88,7 @@ impl Plan {
         if work.tile.len() > limit {
             return Err(Fault::TooLarge);
         }
+        work.tile.seal();
         for pass in &self.passes {
             pass.run(self.level, &work.tile, &mut work.spare, limit, &mut work.scratch)?;
             swap(&mut work.tile, &mut work.spare);

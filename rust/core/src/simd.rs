@@ -46,6 +46,19 @@ pub fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
     })
 }
 
+/// Asks for the memory `distance` bytes past the start of `items`, which need not be ours.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub fn prefetch<T>(items: &[T], distance: usize) {
+    let address = items.as_ptr().cast::<i8>().wrapping_add(distance);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has this instruction, and it never faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address);
+    }
+    let _ = address;
+}
+
 /// Whether one register holds a block, and so one instruction permutes or compresses it.
 #[inline(always)]
 fn is_wide<S: Simd>() -> bool {
@@ -155,7 +168,7 @@ impl<S: Simd> Block<S> {
     pub fn compress(self, keep: u64, out: &mut [u8; BLOCK]) -> usize {
         let simd = self.0.simd;
         if is_wide::<S>() {
-            Self(simd.compress_u8x64(self.0, simd.from_bitmask_mask8x64(keep))).store(out);
+            Self(compress_register(self.0, keep)).store(out);
         } else if keep == u64::MAX {
             self.store(out);
         } else {
@@ -172,6 +185,12 @@ impl<S: Simd> Block<S> {
         }
         keep.count_ones() as usize
     }
+}
+
+/// It merges into its input: on Zen the zeroing form waits for whatever its target register last held.
+#[inline(always)]
+fn compress_register<S: Simd>(bytes: u8x64<S>, keep: u64) -> u8x64<S> {
+    bytes.simd.compress_merge_u8x64(bytes, bytes.simd.from_bitmask_mask8x64(keep), bytes)
 }
 
 /// For each mask of eight bytes, the shuffle that packs them.
@@ -191,7 +210,7 @@ pub fn store_positions<S: Simd>(simd: S, mask: u64, base: u32, out: &mut [u32; B
     let count = mask.count_ones() as usize;
     if is_wide::<S>() && count <= 16 {
         let all = u8x64::from_fn(simd, |at| at as u8);
-        let (packed, _) = simd.split_u8x64(simd.compress_u8x64(all, simd.from_bitmask_mask8x64(mask)));
+        let (packed, _) = simd.split_u8x64(compress_register(all, mask));
         let positions = u32x16::from_fn(simd, |at| u32::from(packed[at]));
         (positions + base).store_slice(&mut out[..16]);
     } else {

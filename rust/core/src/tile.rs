@@ -3,10 +3,9 @@
 //! With the row ends in the text itself, a pass is a plain function from bytes to bytes: it keeps no
 //! offsets, and a row end is one more mask.
 
-use std::mem::take;
 use std::ops::Range;
 
-use crate::simd::{BLOCK, Block, Level, Simd, dispatch, first_bits, store_positions};
+use crate::simd::{BLOCK, Block, Level, Simd, dispatch, store_positions};
 
 /// The byte that closes a row, and what it says about the row. Operations skip all but `Text`.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -46,7 +45,8 @@ impl End {
 
 /// A byte buffer with room behind its text, so that whole blocks are read and written at any position.
 ///
-/// Hot loops move it into a local with `take`, which lets the compiler hold its fields in registers.
+/// A pass reads a sealed tile, whose last block is filled up with row ends. Every pass copies row
+/// ends unchanged, so none needs to know where the text stops: it takes the extra ones off its output.
 #[derive(Default)]
 pub struct Tile {
     bytes: Vec<u8>,
@@ -54,6 +54,9 @@ pub struct Tile {
 }
 
 impl Tile {
+    /// A tile and its result stay in the CPU's nearest caches.
+    pub const BYTES: usize = 12 << 10;
+
     #[inline(always)]
     pub fn len(&self) -> usize {
         self.len
@@ -69,7 +72,7 @@ impl Tile {
         &self.bytes[..self.len]
     }
 
-    /// The text and at least a block of arbitrary bytes behind it.
+    /// The text and at least two blocks of other bytes behind it.
     #[inline(always)]
     pub fn padded(&self) -> &[u8] {
         &self.bytes
@@ -86,24 +89,19 @@ impl Tile {
         self.len = start + kept.len();
     }
 
-    /// Moves the buffer out, emptied.
-    #[inline(always)]
-    pub fn take_empty(&mut self) -> Self {
-        Self { len: 0, ..take(self) }
-    }
-
-    /// At least `count` bytes and a block more to write to; `advance` then adds them to the text.
+    /// At least `count` bytes and two blocks more to write to; `advance` then adds them to the text.
     #[inline(always)]
     pub fn room(&mut self, count: usize) -> &mut [u8] {
         #[cold]
         #[inline(never)]
-        fn grown(mut bytes: Vec<u8>, least: usize) -> Vec<u8> {
-            bytes.resize((least + least / 4).next_multiple_of(4096), 0);
-            bytes
+        fn grow(bytes: &mut Vec<u8>, least: usize) {
+            let len = (least + least / 8).next_multiple_of(4096);
+            bytes.reserve_exact(len - bytes.len());
+            bytes.resize(len, 0);
         }
-        let least = self.len + count + BLOCK;
+        let least = self.len + count + 2 * BLOCK;
         if least > self.bytes.len() {
-            self.bytes = grown(take(&mut self.bytes), least);
+            grow(&mut self.bytes, least);
         }
         &mut self.bytes[self.len..]
     }
@@ -119,53 +117,75 @@ impl Tile {
         self.len += text.len();
     }
 
-    /// Appends the first `len` bytes of `source`. Where more follow, it copies whole blocks, which is faster.
     #[inline(always)]
-    pub fn push_from(&mut self, source: &[u8], len: usize) {
-        let room = self.room(len + 1);
-        if len <= BLOCK && source.len() >= BLOCK {
-            room[..BLOCK].copy_from_slice(&source[..BLOCK]);
-        } else if len <= 2 * BLOCK && len > BLOCK && source.len() >= 2 * BLOCK {
-            room[..2 * BLOCK].copy_from_slice(&source[..2 * BLOCK]);
-        } else {
-            room[..len].copy_from_slice(&source[..len]);
+    pub fn push_row(&mut self, text: &[u8], end: End) {
+        let room = self.room(text.len() + 1);
+        room[..text.len()].copy_from_slice(text);
+        room[text.len()] = end as u8;
+        self.len += text.len() + 1;
+    }
+
+    /// Appends rows up to `capacity` bytes, and at least one. Returns their number.
+    ///
+    /// A row is the first so many bytes of a longer slice, which lets it be copied in whole blocks.
+    /// `mean` is about their usual length.
+    #[inline(always)]
+    pub fn fill<'a, S: Simd>(
+        &mut self,
+        simd: S,
+        capacity: usize,
+        mean: usize,
+        rows: impl Iterator<Item = (&'a [u8], usize, End)>,
+    ) -> usize {
+        let room = &mut self.room(capacity)[..capacity + 2 * BLOCK];
+        let (mut written, mut count) = (0, 0);
+        // Where rows of one block and of two would alternate, always copying two spares the mispredictions.
+        let whole = if mean > BLOCK * 2 / 3 { 2 * BLOCK } else { BLOCK };
+        for (source, len, end) in rows {
+            if written + len >= capacity {
+                if count == 0 {
+                    self.push_row(&source[..len], end);
+                    return 1;
+                }
+                break;
+            }
+            let out = &mut room[written..];
+            match (source.first_chunk::<{ 2 * BLOCK }>(), out.first_chunk_mut::<{ 2 * BLOCK }>()) {
+                (Some(source), Some(out)) if len <= whole => {
+                    let (source, out) = (source.as_chunks().0, out.as_chunks_mut().0);
+                    Block::load(simd, &source[0]).store(&mut out[0]);
+                    if whole > BLOCK {
+                        Block::load(simd, &source[1]).store(&mut out[1]);
+                    }
+                }
+                _ => copy_exactly(source, len, out),
+            }
+            room[written + len] = end as u8;
+            written += len + 1;
+            count += 1;
         }
-        self.len += len;
-    }
-
-    /// Appends a row from the first `len` bytes of `source`.
-    #[inline(always)]
-    pub fn push_row(&mut self, source: &[u8], len: usize, end: End) {
-        self.push_from(source, len);
-        self.bytes[self.len] = end as u8;
-        self.len += 1;
+        self.len += written;
+        count
     }
 
     #[inline(always)]
-    pub fn end_row(&mut self, end: End) {
-        self.push(&[end as u8]);
+    pub(crate) fn seal(&mut self) {
+        self.room(0)[..BLOCK].fill(End::Text as u8);
     }
 
-    /// Appends the bytes of `block` that are in `keep`.
+    /// The blocks of a sealed tile.
     #[inline(always)]
-    pub(crate) fn push_kept<S: Simd>(&mut self, block: Block<S>, keep: u64) {
-        let room = self.room(BLOCK).first_chunk_mut().expect("room was made");
-        self.len += block.compress(keep, room);
+    pub(crate) fn blocks(&self) -> &[[u8; BLOCK]] {
+        self.bytes[..self.len + self.filling()].as_chunks().0
     }
 
-    /// The block at byte `at`, and the mask of its bytes that are text.
+    /// The number of row ends that fill up the last block.
     #[inline(always)]
-    pub(crate) fn block<S: Simd>(&self, simd: S, at: usize) -> (Block<S>, u64) {
-        let bytes = self.bytes[at..].first_chunk().expect("a tile has a block of padding");
-        (Block::load(simd, bytes), first_bits(self.len - at))
+    pub(crate) fn filling(&self) -> usize {
+        self.len.wrapping_neg() % BLOCK
     }
 
-    #[inline(always)]
-    pub(crate) fn block_count(&self) -> usize {
-        self.len.div_ceil(BLOCK)
-    }
-
-    pub(crate) fn capacity(&self) -> usize {
+    pub fn capacity(&self) -> usize {
         self.bytes.len()
     }
 
@@ -177,22 +197,40 @@ impl Tile {
         Rows { tile: self, ends: self.row_ends(level, slots), may_hold_rejects: true }
     }
 
-    /// Where each row ends. `slots` is working memory.
+    /// Where each row of a sealed tile ends. `slots` is working memory.
     pub(crate) fn row_ends<'a>(&self, level: Level, slots: &'a mut Vec<u32>) -> &'a [u32] {
-        let count = dispatch!(level, simd => {
-            let mut count = 0;
-            for at in (0..self.len).step_by(BLOCK) {
-                if slots.len() < count + BLOCK {
-                    slots.resize(2 * count + BLOCK, 0);
-                }
-                let (block, valid) = self.block(simd, at);
-                let out = slots[count..].first_chunk_mut().expect("room was made");
-                count += store_positions(simd, block.at_least(End::LEAST) & valid, at as u32, out);
+        let mut count = 0;
+        // In parts, so that the room for the worst case stays small.
+        for (part, blocks) in self.blocks().chunks(Self::BYTES / BLOCK).enumerate() {
+            if slots.len() < count + (blocks.len() + 1) * BLOCK {
+                slots.resize(count + (blocks.len() + 1) * BLOCK, 0);
             }
-            count
-        });
-        &slots[..count]
+            let slots = &mut slots[count..];
+            count += dispatch!(level, simd => {
+                let mut found = 0;
+                for (at, block) in ((part * Self::BYTES) as u32..).step_by(BLOCK).zip(blocks) {
+                    found += store_positions(simd, Block::load(simd, block).at_least(End::LEAST), at, window(slots, found));
+                }
+                found
+            });
+        }
+        &slots[..count - self.filling()]
     }
+}
+
+/// Out of line, so that the loop around it keeps its registers.
+#[cold]
+#[inline(never)]
+fn copy_exactly(source: &[u8], len: usize, out: &mut [u8]) {
+    out[..len].copy_from_slice(&source[..len]);
+}
+
+/// The block's worth of `items` from `at`.
+#[inline(always)]
+pub(crate) fn window<T>(items: &mut [T], at: usize) -> &mut [T; BLOCK] {
+    // No tile has 4 GiB, and saying so leaves one bounds check of two.
+    let at = at as u32 as usize;
+    (&mut items[at..at + BLOCK]).try_into().expect("the range is one block")
 }
 
 /// A tile whose row ends have been found.
@@ -224,15 +262,17 @@ impl<'a> Rows<'a> {
         End::of(self.tile.padded()[self.ends[row] as usize])
     }
 
-    /// Writes the rows' text into `out` with nothing between them.
+    /// Appends the rows' text to `out` with nothing between them.
     pub fn join(self, level: Level, out: &mut Tile) {
-        dispatch!(level, simd => {
-            let mut joined = out.take_empty();
-            for at in (0..self.tile.len).step_by(BLOCK) {
-                let (block, valid) = self.tile.block(simd, at);
-                joined.push_kept(block, !block.at_least(End::LEAST) & valid);
+        let room = out.room(self.tile.len);
+        let written = dispatch!(level, simd => {
+            let mut written = 0;
+            for block in self.tile.blocks() {
+                let block = Block::load(simd, block);
+                written += block.compress(!block.at_least(End::LEAST), window(room, written));
             }
-            *out = joined;
+            written
         });
+        out.advance(written);
     }
 }

@@ -60,10 +60,10 @@ struct Bytes<'a>(&'a [Option<&'a [u8]>]);
 impl Source for Bytes<'_> {
     fn gather(&self, plan: &Plan, rows: Range<usize>, tile: &mut Tile) -> usize {
         let mut count = 0;
-        while count < rows.len() && tile.len() < Workspace::TILE_BYTES {
+        while count < rows.len() && tile.len() < Tile::BYTES {
             match self.0[rows.start + count] {
-                Some(row) => tile.push_row(&row[plan.cut(row)], plan.cut(row).len(), End::Text),
-                None => tile.end_row(plan.null()),
+                Some(row) => tile.push_row(&row[plan.cut(row)], End::Text),
+                None => tile.push_row(b"", plan.null()),
             }
             count += 1;
         }
@@ -77,7 +77,7 @@ fn ops(specs: &[Spec]) -> Vec<Op> {
 
 fn fused(plan: &Plan, rows: &[Option<&[u8]>]) -> Result<Vec<Outcome>, RowFault> {
     let mut results = Vec::new();
-    plan.run(&Bytes(rows), 0..rows.len(), &mut Workspace::default(), |_, rows, _| {
+    plan.run(&Bytes(rows), 0..rows.len(), &mut Workspace::default(), |_, rows| {
         results.extend(rows.iter().map(|(text, end)| (String::from_utf8_lossy(text).into_owned(), end)));
         Ok::<(), RowFault>(())
     })?;

@@ -11,6 +11,8 @@ mod shared_buffer;
 mod spelling;
 mod text;
 #[allow(unsafe_code)]
+mod view_bits;
+#[allow(unsafe_code)]
 mod views;
 
 use std::sync::Arc;

@@ -1,6 +1,6 @@
 //! Text in the `string` and `large_string` layouts: one buffer of values, and an offset for each row.
 //!
-//! A tile's place in the output is known once the tiles before it have their lengths. Threads wait
+//! A task's place in the output is known once the tasks before it have their lengths. Threads wait
 //! their turn only to learn that place, and then copy side by side.
 
 use std::hint::select_unpredictable;
@@ -11,12 +11,12 @@ use std::sync::{Arc, PoisonError, RwLock};
 use arrow_array::{Array, ArrayRef, GenericStringArray, OffsetSizeTrait};
 use arrow_buffer::{NullBuffer, OffsetBuffer};
 use textcleanse_core::simd::dispatch;
-use textcleanse_core::{End, Plan, Rows, Source, Tile, Workspace};
+use textcleanse_core::{Plan, Source, Tile};
 
 use super::shared_buffer::{SharedBuffer, fill};
-use super::text::{Job, Rejects};
+use super::text::{Job, Rejects, TASK_BYTES, gather};
 use crate::errors::Stop;
-use crate::threads::Halt;
+use crate::threads::{Halt, Memory};
 
 /// Reads offsets of type `I` and writes offsets of type `O`.
 pub struct OffsetsJob<'a, I: OffsetSizeTrait, O> {
@@ -46,24 +46,6 @@ impl<'a, I: OffsetSizeTrait, O: OffsetSizeTrait> OffsetsJob<'a, I, O> {
         (offsets[row] - offsets[0]).as_usize() + row
     }
 
-    #[inline(always)]
-    fn gather_rows<const PLAIN: bool>(&self, plan: &Plan, rows: Range<usize>, out: &mut Tile) -> usize {
-        let (values, nulls) = (self.input.value_data(), self.input.nulls());
-        let mut tile = out.take_empty();
-        for (row, pair) in rows.clone().zip(self.input.value_offsets()[rows.start..].windows(2)) {
-            let (source, len) = (&values[pair[0].as_usize()..], (pair[1] - pair[0]).as_usize());
-            if PLAIN {
-                tile.push_row(source, len, End::Text);
-            } else {
-                let valid = nulls.is_none_or(|nulls| nulls.is_valid(row));
-                let kept = plan.cut(&source[..select_unpredictable(valid, len, 0)]);
-                tile.push_row(&source[kept.start..], kept.len(), select_unpredictable(valid, End::Text, plan.null()));
-            }
-        }
-        *out = tile;
-        rows.len()
-    }
-
     /// Waits for the rows before `rows` to be placed, and returns where their `len` bytes go.
     fn place(&self, rows: Range<usize>, len: usize, halt: &Halt) -> Result<Option<usize>, Stop> {
         if !halt.wait_until(|| self.rows_placed.load(Ordering::Acquire) == rows.start) {
@@ -84,33 +66,15 @@ impl<'a, I: OffsetSizeTrait, O: OffsetSizeTrait> OffsetsJob<'a, I, O> {
         self.rows_placed.store(rows.end, Ordering::Release);
         Ok(Some(start))
     }
-
-    fn write(&self, plan: &Plan, first: usize, rows: Rows, joined: &mut Tile, halt: &Halt) -> Result<(), Stop> {
-        rows.join(plan.level(), joined);
-        let count = rows.ends.len();
-        let Some(start) = self.place(first..first + count, joined.len(), halt)? else { return Ok(()) };
-        let values = self.values.read().unwrap_or_else(PoisonError::into_inner);
-        // SAFETY: `place` gives these bytes and rows to one tile only.
-        let (text, offsets) = unsafe { (values.part(start..start + joined.len()), self.offsets.part(first + 1..first + 1 + count)) };
-        fill(text, joined.text());
-        dispatch!(plan.level(), _ => {
-            for (row, (offset, &end)) in offsets.iter_mut().zip(rows.ends).enumerate() {
-                offset.write(O::usize_as(start + end as usize - row));
-            }
-        });
-        self.rows_written.fetch_add(count, Ordering::Relaxed);
-        Ok(())
-    }
 }
 
 impl<I: OffsetSizeTrait, O: OffsetSizeTrait> Source for OffsetsJob<'_, I, O> {
-    /// A task is about one tile already, so this takes all its rows.
     fn gather(&self, plan: &Plan, rows: Range<usize>, tile: &mut Tile) -> usize {
-        if self.input.null_count() == 0 && !plan.has_cuts() {
-            dispatch!(plan.level(), _ => self.gather_rows::<true>(plan, rows, tile))
-        } else {
-            dispatch!(plan.level(), _ => self.gather_rows::<false>(plan, rows, tile))
-        }
+        let (values, offsets) = (self.input.value_data(), &self.input.value_offsets()[rows.start..=rows.end]);
+        let mean = self.weight() / self.input.len();
+        gather(plan, self.input.nulls(), rows.start, mean, tile, offsets.windows(2), #[inline(always)] |pair, valid| {
+            (&values[pair[0].as_usize()..], select_unpredictable(valid, (pair[1] - pair[0]).as_usize(), 0))
+        })
     }
 }
 
@@ -120,20 +84,39 @@ impl<I: OffsetSizeTrait, O: OffsetSizeTrait> Job for OffsetsJob<'_, I, O> {
     }
 
     fn task_end(&self, row: usize) -> usize {
-        let target = self.weight_before(row) + Workspace::TILE_BYTES;
+        let target = self.weight_before(row) + TASK_BYTES;
         // A guess from the mean row nearly always fits, and touches far less memory than a search.
-        let mut count = (Workspace::TILE_BYTES * self.input.len() / self.weight()).min(self.input.len() - row);
-        while count > 1 && self.weight_before(row + count) > target + Workspace::TILE_BYTES {
+        let mut count = (TASK_BYTES * self.input.len() / self.weight()).min(self.input.len() - row);
+        while count > 1 && self.weight_before(row + count) > target + TASK_BYTES {
             count /= 2;
         }
         row + count
     }
 
-    fn run(&self, plan: &Plan, rows: Range<usize>, work: &mut Workspace, rejects: &Rejects, halt: &Halt) -> Result<(), Stop> {
-        plan.run(self, rows, work, |first, rows, spare| {
-            rejects.note(first, rows);
-            self.write(plan, first, rows, spare, halt)
-        })
+    fn run(&self, plan: &Plan, rows: Range<usize>, memory: &mut Memory, rejects: &Rejects, halt: &Halt) -> Result<(), Stop> {
+        let Memory { work, staged } = memory;
+        // SAFETY: no other call is given these rows.
+        let offsets = unsafe { self.offsets.part(rows.start + 1..rows.end + 1) };
+        staged.truncate(0);
+        plan.run(self, rows.clone(), work, |first, results| {
+            rejects.note(first, results);
+            let (start, offsets) = (staged.len(), &mut offsets[first - rows.start..]);
+            results.join(plan.level(), staged);
+            dispatch!(plan.level(), _ => {
+                for (row, (offset, &end)) in offsets.iter_mut().zip(results.ends).enumerate() {
+                    offset.write(O::usize_as(start + end as usize - row));
+                }
+            });
+            Ok::<(), Stop>(())
+        })?;
+        let Some(start) = self.place(rows.clone(), staged.len(), halt)? else { return Ok(()) };
+        let values = self.values.read().unwrap_or_else(PoisonError::into_inner);
+        // SAFETY: `place` gives these bytes to this call alone.
+        fill(unsafe { values.part(start..start + staged.len()) }, staged.text());
+        // SAFETY: the plan has run, so every offset has been written.
+        dispatch!(plan.level(), _ => offsets.iter_mut().for_each(|offset| *unsafe { offset.assume_init_mut() } += O::usize_as(start)));
+        self.rows_written.fetch_add(rows.len(), Ordering::Relaxed);
+        Ok(())
     }
 
     fn finish(self, nulls: Option<NullBuffer>) -> ArrayRef {

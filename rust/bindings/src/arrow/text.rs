@@ -1,5 +1,6 @@
 //! Cleanses the chunks of a text column, whatever their layout, as one list of tasks.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
@@ -7,24 +8,28 @@ use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef};
 use arrow_buffer::{BooleanBuffer, BooleanBufferBuilder, NullBuffer};
 use arrow_schema::DataType;
-use textcleanse_core::{End, Plan, Rows, Workspace};
+use textcleanse_core::simd::{dispatch, prefetch};
+use textcleanse_core::{End, Plan, Rows, Tile};
 
 use super::offsets::OffsetsJob;
 use super::views::ViewsJob;
 use super::{Cleansed, first_rows};
 use crate::errors::{Failures, Stop, reason};
-use crate::threads::{self, Halt};
+use crate::threads::{self, Halt, Memory};
+
+/// Small enough to share work evenly and stay in the cache, large enough that threads rarely meet.
+pub const TASK_BYTES: usize = 192 << 10;
 
 /// One chunk on its way through a plan.
 pub trait Job: Sync {
     /// About how many bytes its rows take in tiles.
     fn weight(&self) -> usize;
 
-    /// The end of the task that starts at `row`: about a tile's worth.
+    /// The end of the task that starts at `row`: about `TASK_BYTES`.
     fn task_end(&self, row: usize) -> usize;
 
     /// Cleanses `rows`, which no other call is given, and shows each tile's results to `rejects`.
-    fn run(&self, plan: &Plan, rows: Range<usize>, work: &mut Workspace, rejects: &Rejects, halt: &Halt) -> Result<(), Stop>;
+    fn run(&self, plan: &Plan, rows: Range<usize>, memory: &mut Memory, rejects: &Rejects, halt: &Halt) -> Result<(), Stop>;
 
     /// The result. It panics unless every row has been run.
     fn finish(self, nulls: Option<NullBuffer>) -> ArrayRef;
@@ -53,9 +58,9 @@ fn run<'a, J: Job>(plan: &Plan, chunks: &'a [ArrayRef], job: impl Fn(&'a ArrayRe
             row = end;
         }
     }
-    threads::run(&tasks, jobs.iter().map(|(job, _)| job.weight()).sum(), |(index, rows), work, halt| {
+    threads::run(&tasks, jobs.iter().map(|(job, _)| job.weight()).sum(), |(index, rows), memory, halt| {
         let (job, rejects) = &jobs[*index];
-        job.run(plan, rows.clone(), work, rejects, halt).map_err(|stop| stop.map_row(|row| first_rows[*index] + row))
+        job.run(plan, rows.clone(), memory, rejects, halt).map_err(|stop| stop.map_row(|row| first_rows[*index] + row))
     })?;
 
     let mut cleansed = Cleansed { chunks: Vec::new(), failures: Vec::new() };
@@ -66,6 +71,40 @@ fn run<'a, J: Job>(plan: &Plan, chunks: &'a [ArrayRef], job: impl Fn(&'a ArrayRe
         cleansed.failures.extend(failures.into_iter().map(|(row, reason)| (first_row + row, reason)));
     }
     Ok(cleansed)
+}
+
+/// `Source::gather` for either layout. `locate` gives the bytes from an item's text onwards and the
+/// text's length, which is zero where it is told that the row is not valid.
+#[inline(always)]
+pub fn gather<'a, T>(
+    plan: &Plan,
+    nulls: Option<&NullBuffer>,
+    first: usize,
+    mean: usize,
+    tile: &mut Tile,
+    items: impl Iterator<Item = T>,
+    locate: impl Fn(T, bool) -> (&'a [u8], usize),
+) -> usize {
+    if nulls.is_none() && !plan.has_cuts() {
+        return dispatch!(plan.level(), simd => {
+            let rows = items.map(#[inline(always)] move |item| {
+                let (source, len) = locate(item, true);
+                prefetch(source, Tile::BYTES);
+                (source, len, End::Text)
+            });
+            tile.fill(simd, Tile::BYTES, mean, rows)
+        });
+    }
+    dispatch!(plan.level(), simd => {
+        let rows = (first..).zip(items).map(#[inline(always)] move |(row, item)| {
+            let valid = nulls.is_none_or(|nulls| nulls.is_valid(row));
+            let (source, len) = locate(item, valid);
+            prefetch(source, Tile::BYTES);
+            let kept = plan.cut(&source[..len]);
+            (&source[kept.start..], kept.len(), select_unpredictable(valid, End::Text, plan.null()))
+        });
+        tile.fill(simd, Tile::BYTES, mean, rows)
+    })
 }
 
 /// The tiles of one chunk in which the plan made rows null or failed them: first row, validity and failures.

@@ -8,35 +8,14 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use arrow_array::{Array, ArrayRef, StringViewArray};
 use arrow_buffer::{Buffer, NullBuffer};
-use textcleanse_core::simd::dispatch;
-use textcleanse_core::{End, Plan, Rows, Source, Tile, Workspace};
+use textcleanse_core::simd::{dispatch, prefetch};
+use textcleanse_core::{Plan, Rows, Source, Tile};
 
 use super::shared_buffer::SharedBuffer;
-use super::text::{Job, Rejects};
+use super::text::{Job, Rejects, TASK_BYTES, gather};
+use super::view_bits::{INLINE, keep_long_rows, view, write_all};
 use crate::errors::Stop;
-use crate::threads::Halt;
-
-const INLINE: usize = 12;
-
-/// The view of the first `len` bytes of `source`, which stand at `offset` in data buffer `buffer`.
-#[inline(always)]
-pub fn view(source: &[u8], len: usize, buffer: u32, offset: usize) -> u128 {
-    /// By length: the bits of a view that hold text.
-    static TEXT_BITS: [u128; INLINE + 2] = {
-        let mut masks = [(u32::MAX as u128) << 32; INLINE + 2];
-        let mut len = 0;
-        while len <= INLINE {
-            masks[len] = ((1 << (8 * len)) - 1) << 32;
-            len += 1;
-        }
-        masks
-    };
-    let head = source.first_chunk::<INLINE>().copied().unwrap_or_else(|| std::array::from_fn(|at| source.get(at).copied().unwrap_or(0)));
-    let [a, b, c, d, rest @ ..] = head;
-    let text = u128::from(u32::from_le_bytes([a, b, c, d])) << 32 | u128::from(u64::from_le_bytes(rest)) << 64;
-    let place = select_unpredictable(len > INLINE, u64::from(buffer) | (offset as u64) << 32, 0);
-    len as u128 | text & TEXT_BITS[len.min(INLINE + 1)] | u128::from(place) << 64
-}
+use crate::threads::{Halt, Memory};
 
 pub struct ViewsJob<'a> {
     input: &'a StringViewArray,
@@ -44,7 +23,7 @@ pub struct ViewsJob<'a> {
     sources: Vec<&'a [u8]>,
     mean_length: usize,
     views: SharedBuffer<u128>,
-    /// The input's data buffers, if the plan only cuts; then one for each tile that needs one.
+    /// The input's data buffers, if the plan only cuts; then those of the tasks.
     buffers: Mutex<Vec<Buffer>>,
     any_long: AtomicBool,
     rows_written: AtomicUsize,
@@ -78,29 +57,6 @@ impl<'a> ViewsJob<'a> {
         (&sources[source][start..], len)
     }
 
-    #[inline(always)]
-    fn gather_rows<const PLAIN: bool>(&self, plan: &Plan, rows: Range<usize>, out: &mut Tile) -> usize {
-        let (sources, nulls) = (self.sources.as_slice(), self.input.nulls());
-        let (mut tile, mut count) = (out.take_empty(), rows.len());
-        for (row, &view) in (rows.start..).zip(&self.input.views()[rows.clone()]) {
-            if tile.len() >= 2 * Workspace::TILE_BYTES {
-                count = row - rows.start;
-                break;
-            }
-            if PLAIN {
-                let (source, len) = Self::locate(sources, row, view);
-                tile.push_row(source, len, End::Text);
-            } else {
-                let valid = nulls.is_none_or(|nulls| nulls.is_valid(row));
-                let (source, len) = Self::locate(sources, row, select_unpredictable(valid, view, 0));
-                let kept = plan.cut(&source[..len]);
-                tile.push_row(&source[kept.start..], kept.len(), select_unpredictable(valid, End::Text, plan.null()));
-            }
-        }
-        *out = tile;
-        count
-    }
-
     /// Points the views into the input. False if a row is longer than `most`, and so needs checking.
     #[inline(always)]
     fn cut_in_place(&self, plan: &Plan, first: usize, most: usize, out: &mut [MaybeUninit<u128>]) -> bool {
@@ -117,43 +73,56 @@ impl<'a> ViewsJob<'a> {
         longest_given <= most
     }
 
-    #[inline(always)]
-    fn write(&self, rows: Rows, spare: &mut Tile, out: &mut [MaybeUninit<u128>]) {
-        let buffer = {
-            let mut buffers = self.buffers();
-            buffers.push(Buffer::default());
-            buffers.len() - 1
-        };
-        let bytes = rows.tile.padded();
+    /// Writes one tile's views, and appends the text that they point to to `data`. `rows_left` counts this tile's too.
+    fn write(&self, plan: &Plan, rows: Rows, rows_left: usize, data: &mut Data, spare: &mut Tile, out: &mut [MaybeUninit<u128>]) {
         // Where many rows fit their views, only the others are worth keeping.
-        let data = if rows.tile.len() < 2 * INLINE * out.len() {
-            let mut long = spare.take_empty();
-            for (range, out) in rows.ranges().zip(out) {
-                let (source, len) = (&bytes[range.start..], range.len());
-                out.write(view(source, len, buffer as u32, long.len()));
-                long.push_from(source, select_unpredictable(len > INLINE, len, 0));
-            }
-            *spare = long;
+        let is_sparse = rows.tile.len() < 2 * INLINE * out.len();
+        if data.number.is_none() || data.bytes.spare_capacity_mut().len() < rows.tile.len() {
+            self.store(data);
+            let mut buffers = self.buffers();
+            data.number = Some(buffers.len() as u32);
+            buffers.push(Buffer::default());
+        }
+        let (buffer, base) = (data.number.unwrap_or_default(), data.bytes.len());
+        dispatch!(plan.level(), simd => write_all(simd, rows, buffer, base, out));
+        let text = if is_sparse {
+            spare.truncate(0);
+            dispatch!(plan.level(), _ => keep_long_rows(rows, buffer, base, spare, out));
             spare.text()
         } else {
-            for (range, out) in rows.ranges().zip(out) {
-                out.write(view(&bytes[range.start..], range.len(), buffer as u32, range.start));
-            }
             rows.tile.text()
         };
-        self.any_long.fetch_or(!data.is_empty(), Relaxed);
-        let data = Buffer::from_vec(data.to_vec());
-        self.buffers()[buffer] = data;
+        if data.bytes.capacity() == 0 {
+            // Sized for the rest of the task if it is like this tile. If it is not, another buffer follows.
+            data.bytes.reserve_exact((text.len() * rows_left / out.len()).min(4 * TASK_BYTES).max(text.len()));
+        }
+        data.bytes.extend_from_slice(text);
     }
+
+    fn store(&self, data: &mut Data) {
+        let Data { number: Some(number), mut bytes } = std::mem::take(data) else { return };
+        self.any_long.fetch_or(!bytes.is_empty(), Relaxed);
+        if bytes.len() < bytes.capacity() / 2 {
+            bytes.shrink_to_fit();
+        }
+        self.buffers()[number as usize] = Buffer::from_vec(bytes);
+    }
+}
+
+/// A data buffer that a task is filling.
+#[derive(Default)]
+struct Data {
+    number: Option<u32>,
+    bytes: Vec<u8>,
 }
 
 impl Source for ViewsJob<'_> {
     fn gather(&self, plan: &Plan, rows: Range<usize>, tile: &mut Tile) -> usize {
-        if self.input.null_count() == 0 && !plan.has_cuts() {
-            dispatch!(plan.level(), _ => self.gather_rows::<true>(plan, rows, tile))
-        } else {
-            dispatch!(plan.level(), _ => self.gather_rows::<false>(plan, rows, tile))
-        }
+        let (sources, views) = (self.sources.as_slice(), (rows.start..).zip(&self.input.views()[rows.clone()]));
+        gather(plan, self.input.nulls(), rows.start, self.mean_length, tile, views, #[inline(always)] move |(row, view), valid| {
+            prefetch(std::slice::from_ref(view), Tile::BYTES);
+            Self::locate(sources, row, select_unpredictable(valid, *view, 0))
+        })
     }
 }
 
@@ -163,20 +132,22 @@ impl Job for ViewsJob<'_> {
     }
 
     fn task_end(&self, row: usize) -> usize {
-        row + Workspace::TILE_BYTES / (self.mean_length + 4)
+        row + TASK_BYTES / (self.mean_length + 4)
     }
 
-    fn run(&self, plan: &Plan, rows: Range<usize>, work: &mut Workspace, rejects: &Rejects, _: &Halt) -> Result<(), Stop> {
+    fn run(&self, plan: &Plan, rows: Range<usize>, memory: &mut Memory, rejects: &Rejects, _: &Halt) -> Result<(), Stop> {
         // SAFETY: no other call is given these rows.
         let out = unsafe { self.views.part(rows.clone()) };
         let is_cut = plan.cuts_only_up_to().is_some_and(|most| dispatch!(plan.level(), _ => self.cut_in_place(plan, rows.start, most, out)));
         if !is_cut {
-            plan.run(self, rows.clone(), work, |first, results, spare| {
+            let Memory { work, staged } = memory;
+            let mut data = Data::default();
+            plan.run(self, rows.clone(), work, |first, results| {
                 rejects.note(first, results);
-                let out = &mut out[first - rows.start..][..results.ends.len()];
-                dispatch!(plan.level(), _ => self.write(results, spare, out));
+                self.write(plan, results, rows.end - first, &mut data, staged, &mut out[first - rows.start..][..results.ends.len()]);
                 Ok::<(), Stop>(())
             })?;
+            self.store(&mut data);
         }
         self.rows_written.fetch_add(rows.len(), Relaxed);
         Ok(())

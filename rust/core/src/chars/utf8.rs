@@ -24,3 +24,8 @@ pub fn decode_last(bytes: &[u8]) -> Option<char> {
     let width = 1 + bytes.iter().rev().take(4).position(|&byte| byte & 0xC0 != 0x80)?;
     decode_first(&bytes[bytes.len() - width..]).filter(|c| c.len_utf8() == width)
 }
+
+/// The characters that `bytes` starts with, up to the first byte that is not UTF-8, such as a row end.
+pub fn chars(mut bytes: &[u8]) -> impl Iterator<Item = char> {
+    std::iter::from_fn(move || decode_first(bytes).inspect(|c| bytes = &bytes[c.len_utf8()..]))
+}

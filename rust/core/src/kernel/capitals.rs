@@ -6,7 +6,7 @@ use super::char_map::{CharMap, Entry};
 use super::map::{self, Mapping};
 use super::masks::{Forward, Text};
 use super::Scratch;
-use crate::chars::Class;
+use crate::chars::{Class, chars};
 use crate::ops::case::{Capitals, Case, two_letters};
 use crate::simd::{BLOCK, Block, Level, Simd, bits, dispatch};
 use crate::{Fault, Tile};
@@ -18,11 +18,11 @@ impl CapitalsPass {
         static CASES: OnceBox<[CharMap; 2]> = OnceBox::new();
         let cases = CASES.get_or_init(|| Box::new([Case::Lower, Case::Title].map(|case| CharMap::new(vec![Box::new(case)]))));
         // One more mask than blocks lets the map pass read 64 bits from any position.
-        scratch.masks.resize(input.block_count() + 1, 0);
-        let starts = &mut scratch.masks[..input.block_count()];
+        scratch.masks.resize(input.blocks().len() + 1, 0);
+        let starts = &mut scratch.masks[..input.blocks().len()];
         match self.0 {
-            Capitals::Words => dispatch!(level, simd => find_words(simd, input, starts)),
-            style => dispatch!(level, simd => find_sentences(simd, input, style == Capitals::Sentences, starts)),
+            Capitals::Words => dispatch!(level, simd => find_words(simd, input.padded(), starts)),
+            style => dispatch!(level, simd => find_sentences(simd, input.padded(), style == Capitals::Sentences, starts)),
         }
         let mapping = Capitalised { style: self.0, starts: &scratch.masks, cases };
         map::run(level, &mapping, input, out, limit, &mut scratch.texts)
@@ -30,10 +30,10 @@ impl CapitalsPass {
 }
 
 #[inline(always)]
-fn find_words<S: Simd>(simd: S, input: &Tile, starts: &mut [u64]) {
+fn find_words<S: Simd>(simd: S, padded: &[u8], starts: &mut [u64]) {
     let [mut from_word, mut from_apostrophe, mut from_particle, mut from_elision]: [Forward; 4] = Default::default();
     for (index, starts) in starts.iter_mut().enumerate() {
-        let text = Text::at(simd, input, index * BLOCK);
+        let text = Text::at(simd, padded, index * BLOCK);
         let [letters, others, apostrophes] =
             text.classify(text.leads, [Class::LETTER, Class::DIGIT | Class::MARK, Class::APOSTROPHE]);
         let letters = letters | text.ascii_letters();
@@ -43,24 +43,24 @@ fn find_words<S: Simd>(simd: S, input: &Tile, starts: &mut [u64]) {
 
         let caseless = text.block.caseless();
         let particles = *starts & (caseless.is(b'o') | caseless.is(b'd') | caseless.is(b'l'));
-        let names = letters & from_elision.after(apostrophes & from_particle.after(particles, 0), text.tails);
+        let names = letters & from_elision.after(apostrophes & from_particle.next(particles), text.tails);
         for at in bits(names) {
-            *starts |= u64::from(two_letters(text.chars_from(at))) << at;
+            *starts |= u64::from(two_letters(chars(&padded[index * BLOCK + at..]))) << at;
         }
     }
 }
 
 #[inline(always)]
-fn find_sentences<S: Simd>(simd: S, input: &Tile, restarts: bool, starts: &mut [u64]) {
+fn find_sentences<S: Simd>(simd: S, padded: &[u8], restarts: bool, starts: &mut [u64]) {
     let (mut from_opening, mut from_stop) = (Forward::AT_ROW_START, Forward::default());
     for (index, starts) in starts.iter_mut().enumerate() {
-        let text = Text::at(simd, input, index * BLOCK);
+        let text = Text::at(simd, padded, index * BLOCK);
         let [firsts, spaces] = text.classify(text.leads, [Class::LETTER | Class::DIGIT, Class::SPACE]);
         let firsts = firsts | text.ascii_letters() | text.ascii_digits();
         let mut openings = text.ends;
         if restarts {
             let stops = text.block.is(b'.') | text.block.is(b'!') | text.block.is(b'?');
-            openings |= (spaces | text.ascii_spaces()) & from_stop.after(stops, 0);
+            openings |= (spaces | text.ascii_spaces()) & from_stop.next(stops);
         }
         *starts = firsts & from_opening.after(openings, !firsts & !openings);
     }
@@ -86,6 +86,11 @@ impl Mapping for Capitalised<'_> {
         let pair = u128::from(self.starts[at / BLOCK + 1]) << 64 | u128::from(self.starts[at / BLOCK]);
         let starts = (pair >> (at % BLOCK)) as u64;
         block.flip_case(block.within(b'A', b'Z') & !starts | block.within(b'a', b'z') & starts)
+    }
+
+    #[inline(always)]
+    fn drops_ascii(&self) -> bool {
+        false
     }
 
     #[inline(always)]

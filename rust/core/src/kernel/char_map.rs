@@ -61,6 +61,7 @@ const WINDOW_PROBES: usize = 8;
 pub struct CharMap {
     ops: Vec<Box<dyn MapOp>>,
     ascii: AsciiTable,
+    drops_ascii: bool,
     entries: CharTable,
     windows: OnceBox<Vec<OnceBox<(Window, Entry)>>>,
 }
@@ -76,7 +77,8 @@ impl CharMap {
                 _ => LOOK_UP,
             }
         }));
-        Self { ops, ascii, entries: CharTable::new(), windows: OnceBox::new() }
+        let drops_ascii = (0..128).any(|byte| ascii.get(byte) == DROP);
+        Self { ops, ascii, drops_ascii, entries: CharTable::new(), windows: OnceBox::new() }
     }
 
     fn entry(&self, c: char) -> Entry {
@@ -152,6 +154,11 @@ impl Mapping for CharMap {
     #[inline(always)]
     fn map_ascii<S: Simd>(&self, block: Block<S>, _: usize) -> Block<S> {
         block.look_up(&self.ascii)
+    }
+
+    #[inline(always)]
+    fn drops_ascii(&self) -> bool {
+        self.drops_ascii
     }
 
     #[inline(always)]

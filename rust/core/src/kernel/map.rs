@@ -8,6 +8,7 @@ use super::masks::Text;
 use super::{as_text, within};
 use crate::chars::decode_first;
 use crate::simd::{BLOCK, Block, Level, Simd, bits, dispatch, first_bits};
+use crate::tile::window;
 use crate::{End, Fault, Tile};
 
 /// Stands for an ASCII character that goes. Like `LOOK_UP`, it is a byte that UTF-8 never uses.
@@ -18,6 +19,9 @@ pub const LOOK_UP: u8 = 0xF5;
 pub trait Mapping {
     /// Maps the ASCII bytes of the block that starts at `at`.
     fn map_ascii<S: Simd>(&self, block: Block<S>, at: usize) -> Block<S>;
+
+    /// Whether `map_ascii` ever gives `DROP`.
+    fn drops_ascii(&self) -> bool;
 
     /// The entry for the code point at `at`, as far as it is known.
     fn peek(&self, code: u32, at: usize) -> Entry;
@@ -37,10 +41,16 @@ pub fn run(
     limit: usize,
     texts: &mut [String; 2],
 ) -> Result<(), Fault> {
-    out.truncate(0);
     let mut at = 0;
-    while let Some(stuck) = dispatch!(level, simd => map_by_table(simd, mapping, input, at, out, limit)) {
+    while at < input.len() {
         within(out.len(), limit)?;
+        let stuck = match dispatch!(level, simd => map_by_table(simd, mapping, input, at, out)) {
+            Ok(next) => {
+                at = next;
+                continue;
+            }
+            Err(stuck) => stuck,
+        };
         let is_end = |byte: &u8| *byte >= End::LEAST;
         let row_start = |text: &[u8]| text.iter().rposition(is_end).map_or(0, |end| end + 1);
         let (before, after) = input.text().split_at(stuck);
@@ -52,46 +62,46 @@ pub fn run(
         out.push(&input.text()[end..=end]);
         at = end + 1;
     }
+    out.truncate(out.len() - (at - input.len()));
     Ok(())
 }
 
-/// Maps from `at` to the end, or to the position that it returns: a character that needs its row,
-/// or where the output passed `limit`.
+/// Maps from `at` while there is text, and room for it. Returns where to go on or, as an error, where
+/// a character needs its row.
 #[inline(always)]
-fn map_by_table<S: Simd>(
-    simd: S,
-    mapping: &impl Mapping,
-    input: &Tile,
-    mut at: usize,
-    out: &mut Tile,
-    limit: usize,
-) -> Option<usize> {
-    let mut written = std::mem::take(out);
-    let mut stuck = None;
-    while at < input.len() && stuck.is_none() {
-        let text = Text::at(simd, input, at);
+fn map_by_table<S: Simd>(simd: S, mapping: &impl Mapping, input: &Tile, mut at: usize, out: &mut Tile) -> Result<usize, usize> {
+    let room = out.room(input.len() - at + SPLICE_ROOM);
+    let (mut written, full) = (0, room.len() - SPLICE_ROOM);
+    let (padded, len) = (input.padded(), input.len());
+    let drops = mapping.drops_ascii();
+    while at < len && written <= full {
+        let text = Text::at(simd, padded, at);
         let mapped = mapping.map_ascii(text.block, at);
-        let keep = !mapped.is(DROP) & text.valid;
-        let others = text.leads | mapped.is(LOOK_UP) & text.valid;
-        if others == 0 {
-            written.push_kept(mapped, keep);
+        let others = text.leads | mapped.is(LOOK_UP);
+        if others == 0 && !drops {
+            mapped.store(window(room, written));
+            (written, at) = (written + BLOCK, at + BLOCK);
+        } else if others == 0 {
+            written += mapped.compress(!mapped.is(DROP), window(room, written));
             at += BLOCK;
-        } else if written.len() > limit {
-            stuck = Some(at);
         } else {
+            let keep = !mapped.is(DROP) | others;
             let mut ascii = [0; 2 * BLOCK];
-            mapped.compress(keep, ascii.first_chunk_mut().expect("it holds two blocks"));
-            let room = written.room(SPLICE_ROOM).first_chunk_mut().expect("room was made");
-            let (count, next) = splice(mapping, input.padded(), at, others, keep, &ascii, room);
-            written.advance(count);
+            mapped.compress(keep, window(&mut ascii, 0));
+            let room = room[written..].first_chunk_mut().expect("there is room");
+            let (count, next) = splice(mapping, padded, at, others, keep, &ascii, room);
+            written += count;
             match next {
                 Ok(next) => at = next,
-                Err(needs_row) => stuck = Some(needs_row),
+                Err(_) => {
+                    out.advance(written);
+                    return next;
+                }
             }
         }
     }
-    *out = written;
-    stuck
+    out.advance(written);
+    Ok(at)
 }
 
 /// More than a block can grow to, with a power of two to mask positions by.

@@ -4,8 +4,8 @@
 //! searches below are told to pass through.
 
 use crate::chars::{Class, decode_first};
-use crate::simd::{Block, Simd, bits};
-use crate::{End, Tile};
+use crate::simd::{BLOCK, Block, Simd, bits};
+use crate::End;
 
 /// Follows masks from one block into the next.
 #[derive(Default)]
@@ -16,6 +16,12 @@ pub struct Forward {
 impl Forward {
     /// A search that begins as if just after a row end.
     pub const AT_ROW_START: Self = Self { carry: 1 };
+
+    /// `after` with nothing to pass through.
+    #[inline(always)]
+    pub fn next(&mut self, seed: u64) -> u64 {
+        seed << 1 | std::mem::replace(&mut self.carry, seed >> 63)
+    }
 
     /// The bytes that follow a `seed` with nothing but `through` between. No byte may be in both.
     #[inline(always)]
@@ -34,6 +40,12 @@ pub struct Backward {
 }
 
 impl Backward {
+    /// Whether what was last found runs on into the block before.
+    #[inline(always)]
+    pub fn runs_on(&self) -> bool {
+        self.carry != 0
+    }
+
     /// The bytes that precede a `seed` with nothing but `through` between.
     #[inline(always)]
     pub fn before(&mut self, seed: u64, through: u64) -> u64 {
@@ -56,8 +68,6 @@ impl Backward {
 /// One block of a tile, with the masks that every pass needs.
 pub struct Text<'a, S: Simd> {
     pub block: Block<S>,
-    /// The bytes that are not padding.
-    pub valid: u64,
     pub ends: u64,
     /// The second and later bytes of characters.
     pub tails: u64,
@@ -68,11 +78,27 @@ pub struct Text<'a, S: Simd> {
 
 impl<'a, S: Simd> Text<'a, S> {
     #[inline(always)]
-    pub fn at(simd: S, tile: &'a Tile, at: usize) -> Self {
-        let (block, valid) = tile.block(simd, at);
-        let (high, from_leads, ends) = (block.at_least(0x80), block.at_least(0xC0), block.at_least(End::LEAST));
-        let (tails, leads) = (high & !from_leads, from_leads & !ends & valid);
-        Self { block, valid, ends: ends & valid, tails, leads, bytes: &tile.padded()[at..] }
+    pub fn at(simd: S, padded: &'a [u8], at: usize) -> Self {
+        // No tile has 4 GiB, and saying so leaves one bounds check of two.
+        let at = at as u32 as usize;
+        let bytes = &padded[at..at + BLOCK + 3];
+        let block = Block::load(simd, bytes.first_chunk().expect("it is longer than a block"));
+        let (ends, leads) = (block.at_least(End::LEAST), block.within(0xC0, End::LEAST - 1));
+        Self { block, ends, tails: block.within(0x80, 0xBF), leads, bytes }
+    }
+
+    #[inline(always)]
+    pub fn is_ascii(&self) -> bool {
+        self.block.within(0x80, End::LEAST - 1) == 0
+    }
+
+    /// Whitespace, then whitespace and zero-width spaces.
+    #[inline(always)]
+    pub fn spaces_and_blanks(&self) -> [u64; 2] {
+        let ascii = self.ascii_spaces();
+        // Few first bytes start a blank, which spares most scripts the look-up.
+        let leads = self.block.is(0xC2) | self.block.within(0xE1, 0xE3) | self.block.is(0xEF);
+        self.classify(leads, [Class::SPACE, Class::BLANK]).map(|wide| wide | ascii)
     }
 
     #[inline(always)]
@@ -101,11 +127,5 @@ impl<'a, S: Simd> Text<'a, S> {
             }
         }
         masks
-    }
-
-    /// The characters from byte `at` to the end of its row.
-    pub fn chars_from(&self, at: usize) -> impl Iterator<Item = char> + use<'a, S> {
-        let mut rest = &self.bytes[at..];
-        std::iter::from_fn(move || decode_first(rest).inspect(|c| rest = &rest[c.len_utf8()..]))
     }
 }

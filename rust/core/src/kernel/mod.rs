@@ -6,6 +6,7 @@ mod map;
 mod masks;
 mod rows;
 mod spaces;
+mod words;
 
 pub use capitals::CapitalsPass;
 pub use char_map::CharMap;
@@ -28,20 +29,22 @@ pub enum Pass {
 pub struct Scratch {
     pub ends: Vec<u32>,
     masks: Vec<u64>,
-    space_masks: Vec<spaces::SpaceMasks>,
+    words: Vec<words::WordMasks>,
     texts: [String; 2],
 }
 
 impl Pass {
-    /// Stops with `Fault::TooLarge` soon after the output passes `limit` bytes.
+    /// Reads a sealed tile and writes one. It stops with `Fault::TooLarge` soon after the output passes `limit` bytes.
     pub fn run(&self, level: Level, input: &Tile, out: &mut Tile, limit: usize, scratch: &mut Scratch) -> Result<(), Fault> {
+        out.truncate(0);
         match self {
             Self::Map(chars) => map::run(level, chars.as_ref(), input, out, limit, &mut scratch.texts)?,
-            Self::Spaces(pass) => pass.run(level, input, out, &mut scratch.space_masks),
+            Self::Spaces(pass) => pass.run(level, input, out, &mut scratch.words),
             Self::Capitals(pass) => pass.run(level, input, out, limit, scratch)?,
             Self::Cut(cut) => rows::cut(level, cut, input, out, scratch),
             Self::Row(op) => rows::apply(level, op.as_ref(), input, out, limit, scratch)?,
         }
+        out.seal();
         within(out.len(), limit)
     }
 }

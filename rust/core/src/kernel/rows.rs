@@ -7,15 +7,12 @@ use crate::{End, Fault, Tile};
 
 pub fn cut(level: Level, cut: &Cut, input: &Tile, out: &mut Tile, scratch: &mut Scratch) {
     let rows = input.rows(level, &mut scratch.ends);
-    dispatch!(level, _ => {
-        let mut written = out.take_empty();
-        for (row, range) in rows.ranges().enumerate() {
-            let from_row = &input.padded()[range.start..];
-            let kept = cut.range(&from_row[..range.len()]);
-            written.push_row(&from_row[kept.start..], kept.len(), rows.end(row));
-        }
-        *out = written;
+    let kept = rows.ranges().enumerate().map(|(row, range)| {
+        let from_row = &input.padded()[range.start..];
+        let kept = cut.range(&from_row[..range.len()]);
+        (&from_row[kept.start..], kept.len(), rows.end(row))
     });
+    dispatch!(level, simd => out.fill(simd, input.len(), input.len() / rows.ends.len().max(1), kept));
 }
 
 pub fn apply(
@@ -28,14 +25,13 @@ pub fn apply(
 ) -> Result<(), Fault> {
     let rows = input.rows(level, &mut scratch.ends);
     let result = &mut scratch.texts[0];
-    out.truncate(0);
     for (row, mut end) in rows.iter() {
         result.clear();
         if end == End::Text {
             end = op.apply(as_text(row)?, result);
         }
         within(out.len() + result.len(), limit)?;
-        out.push_row(result.as_bytes(), result.len(), end);
+        out.push_row(result.as_bytes(), end);
     }
     Ok(())
 }

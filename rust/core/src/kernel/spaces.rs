@@ -1,13 +1,13 @@
 //! One pass for any run of whitespace operations.
-//!
-//! It reads the tile backwards for what depends on later text, then forwards to decide and write.
 
 use super::masks::{Backward, Forward, Text};
+use super::words::{self, WordMasks};
 use crate::Tile;
-use crate::chars::Class;
+use crate::ops::Cut;
 use crate::ops::slices::Sides;
 use crate::ops::whitespace::SpaceOp;
 use crate::simd::{BLOCK, Level, Simd, dispatch};
+use crate::tile::window;
 
 #[derive(Default)]
 pub struct SpacesPass {
@@ -15,31 +15,6 @@ pub struct SpacesPass {
     trim: Sides,
     join_initials: bool,
     separate_digits: bool,
-}
-
-/// What the backward reading leaves for the forward one, for one block.
-#[derive(Clone, Copy, Default)]
-pub struct SpaceMasks {
-    ends: u64,
-    tails: u64,
-    spaces: u64,
-    blanks: u64,
-    trailing: u64,
-    marks: u64,
-    digits: u64,
-    before_digit: u64,
-    /// Letters, digits and underscores.
-    word: u64,
-    cased: u64,
-    before_initial: u64,
-}
-
-impl SpaceMasks {
-    /// What can stand between the letters of one whitespace-delimited word.
-    #[inline(always)]
-    fn filler(&self) -> u64 {
-        !(self.spaces | self.ends | self.word)
-    }
 }
 
 impl SpacesPass {
@@ -64,85 +39,66 @@ impl SpacesPass {
         (!self.collapse && !self.reads_words()).then_some(self.trim)
     }
 
-    pub(super) fn run(&self, level: Level, input: &Tile, out: &mut Tile, masks: &mut Vec<SpaceMasks>) {
-        if masks.len() < input.block_count() {
-            masks.resize(input.block_count(), SpaceMasks::default());
-        }
-        let masks = &mut masks[..input.block_count()];
-        if self.reads_words() {
-            dispatch!(level, simd => self.look_ahead::<_, true>(simd, input, masks));
-            dispatch!(level, simd => self.write::<_, true>(simd, input, masks, out));
-        } else {
-            dispatch!(level, simd => self.look_ahead::<_, false>(simd, input, masks));
-            dispatch!(level, simd => self.write::<_, false>(simd, input, masks, out));
-        }
+    pub(super) fn run(&self, level: Level, input: &Tile, out: &mut Tile, words: &mut Vec<WordMasks>) {
+        let words = match self.reads_words() {
+            // Whitespace between initials is never between digits, so it goes anyway.
+            true if self.separate_digits => words::separate_digits(level, input, words),
+            true => words::join_initials(level, input, words),
+            false => &[],
+        };
+        let room = out.room(input.len());
+        let written = match words {
+            [] => dispatch!(level, simd => self.write::<_, false>(simd, input, words, room)),
+            _ => dispatch!(level, simd => self.write::<_, true>(simd, input, words, room)),
+        };
+        out.advance(written - input.filling());
     }
 
     #[inline(always)]
-    fn look_ahead<S: Simd, const WORDS: bool>(&self, simd: S, input: &Tile, masks: &mut [SpaceMasks]) {
-        let [mut to_end, mut to_word, mut to_initial, mut to_digit]: [Backward; 4] = Default::default();
-        for (index, m) in masks.iter_mut().enumerate().rev() {
-            let text = Text::at(simd, input, index * BLOCK);
-            let (mut spaces, mut blanks) = (text.ascii_spaces(), text.ascii_spaces());
-            if text.leads != 0 {
-                let [wide_spaces, wide_blanks] = text.classify(blank_leads(&text), [Class::SPACE, Class::BLANK]);
-                spaces |= wide_spaces;
-                blanks |= wide_blanks;
+    fn write<S: Simd, const WORDS: bool>(&self, simd: S, input: &Tile, words: &[WordMasks], out: &mut [u8]) -> usize {
+        let padded = input.padded();
+        let all_if = |wanted: bool| if wanted { u64::MAX } else { 0 };
+        let (trim_start, trim_end, collapse) = (all_if(self.trim.start), all_if(self.trim.end), all_if(self.collapse));
+        let (mut from_start, mut from_space, mut from_edit) = (Forward::AT_ROW_START, Forward::default(), Forward::default());
+        // `open_end` is true if the block before may have ended in a blank.
+        let (mut written, mut open_end) = (0, false);
+        for index in 0..input.blocks().len() {
+            let text = Text::at(simd, padded, index * BLOCK);
+            let (mut dropped, mut blanked) = if WORDS { (words[index].dropped, words[index].blanked) } else { (0, 0) };
+            // Trailing blanks are found within the block. Any in the blocks before it are taken back afterwards.
+            let mut to_end = Backward::default();
+            let (ends, was_open) = (text.ends & trim_end, open_end);
+            if text.is_ascii() {
+                // The same as below, where every character is one byte.
+                let spaces = text.ascii_spaces();
+                dropped |= spaces & (trim_start & from_start.after(text.ends, spaces) | to_end.before(ends, spaces));
+                dropped |= spaces & from_space.next(spaces & collapse);
+                blanked |= spaces & collapse;
+                open_end = spaces >> 63 != 0;
+            } else {
+                let ([spaces, blanks], tails) = (text.spaces_and_blanks(), text.tails);
+                dropped |= blanks & (trim_start & from_start.after(text.ends, blanks | tails) | to_end.before(ends, blanks | tails));
+                dropped |= spaces & from_space.after(spaces & collapse, tails);
+                blanked |= spaces & collapse;
+                // A character that runs on into the next block sends that block here too.
+                dropped |= tails & from_edit.after(dropped | blanked, tails);
+                open_end = (blanks | tails | text.leads) >> 63 != 0;
             }
-            (m.ends, m.tails, m.spaces, m.blanks) = (text.ends, text.tails, spaces, blanks);
-            m.trailing = if self.trim.end { blanks & to_end.before(text.ends, blanks | text.tails) } else { 0 };
-            if WORDS {
-                let classes = [Class::MARK, Class::DIGIT, Class::LETTER, Class::CASED_LETTER];
-                let [marks, digits, letters, cased] = text.classify(text.leads, classes);
-                (m.marks, m.digits, m.cased) = (marks, digits | text.ascii_digits(), cased | text.ascii_letters());
-                m.word = letters | m.cased | m.digits | text.block.is(b'_');
-                if self.join_initials {
-                    let last_in_word = m.cased & !to_word.before(m.word, m.filler());
-                    m.before_initial = to_initial.before(last_in_word, spaces | text.tails);
-                }
-                if self.separate_digits {
-                    m.before_digit = to_digit.before(m.digits, blanks | text.tails);
-                }
+            written += text.block.set(blanked, b' ').compress(!dropped, window(out, written));
+            if was_open & to_end.runs_on() {
+                let from_end = (!dropped >> text.ends.trailing_zeros()).count_ones() as usize;
+                written = trim_written_row(out, written - from_end, written);
             }
         }
-    }
-
-    #[inline(always)]
-    fn write<S: Simd, const WORDS: bool>(&self, simd: S, input: &Tile, masks: &[SpaceMasks], out: &mut Tile) {
-        let mut from_start = Forward::AT_ROW_START;
-        let [mut from_space, mut from_word, mut from_initial, mut along_gap, mut from_digit, mut from_edit]: [Forward; 6] =
-            Default::default();
-        let mut written = out.take_empty();
-        for (index, m) in masks.iter().enumerate() {
-            let (mut dropped, mut blanked) = (m.trailing, 0);
-            if self.trim.start {
-                dropped |= m.blanks & from_start.after(m.ends, m.blanks | m.tails);
-            }
-            if self.collapse {
-                dropped |= m.spaces & from_space.after(m.spaces, m.tails);
-                blanked = m.spaces;
-            }
-            if WORDS && self.join_initials {
-                let first_in_word = m.cased & !from_word.after(m.word, m.filler());
-                let gap_start = m.spaces & from_initial.after(first_in_word, m.tails | m.marks);
-                let gap = gap_start | along_gap.after(gap_start, (m.spaces | m.tails) & !gap_start);
-                dropped |= m.spaces & gap & m.before_initial;
-            }
-            if WORDS && self.separate_digits {
-                let between = m.blanks & m.before_digit & from_digit.after(m.digits, m.tails | m.marks);
-                dropped |= m.blanks & !between;
-                blanked |= between;
-            }
-            dropped |= m.tails & from_edit.after(dropped | blanked, m.tails);
-            let (block, valid) = input.block(simd, index * BLOCK);
-            written.push_kept(block.set(blanked, b' '), !dropped & valid);
-        }
-        *out = written;
+        written
     }
 }
 
-/// The characters that might be blank, going by their first byte. It spares most scripts the look-up.
-#[inline(always)]
-fn blank_leads<S: Simd>(text: &Text<S>) -> u64 {
-    text.leads & (text.block.is(0xC2) | text.block.within(0xE1, 0xE3) | text.block.is(0xEF))
+/// Removes the blanks before the row end at `end`, and returns the new number of bytes written.
+#[cold]
+#[inline(never)]
+fn trim_written_row(out: &mut [u8], end: usize, written: usize) -> usize {
+    let kept = Cut::Trim(Sides { start: false, end: true }).range(&out[..end]).end;
+    out.copy_within(end..written, kept);
+    written - (end - kept)
 }
