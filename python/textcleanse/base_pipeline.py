@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
-from textcleanse import columns, ops
+from textcleanse import columns
 from textcleanse.errors import ConfigError, brief, located
-from textcleanse.operation import OperationLike, parse_operation
+from textcleanse.operation import Operation, OperationLike, parse_operation
 from textcleanse.options import Choice, Count
 
 MAX_OPERATIONS = 1024
@@ -24,11 +24,13 @@ class BasePipeline:
     A pipeline is immutable, hashable, picklable and safe to share between threads.
     """
 
-    operations: tuple[ops.Operation, ...]
+    operations: tuple[Operation, ...]
     null: Null
     max_length: int | None
 
-    def __new__(cls, operations: Iterable[OperationLike], *, null: Null = "preserve", max_length: int | None = None) -> Self:
+    def __new__(
+        cls, operations: Iterable[OperationLike], *, null: Null = "preserve", max_length: int | None = None
+    ) -> Self:
         parsed = _parse_all(operations)
         with located("null"):
             null = NULL.check(null)
@@ -90,7 +92,7 @@ def _restore(cls: type[BasePipeline], operations: Any, null: Null, max_length: i
     return cls(operations, null=null, max_length=max_length)
 
 
-def _parse_all(operations: object) -> tuple[ops.Operation, ...]:
+def _parse_all(operations: object) -> tuple[Operation, ...]:
     if isinstance(operations, str | Mapping | set | frozenset) or not isinstance(operations, Iterable):
         raise ConfigError(f"a pipeline takes a list of operations such as ['trim', 'lower'], not {brief(operations)}")
     parsed = []

@@ -76,7 +76,9 @@ class Operation:
         return hash((self.kind, *vars(self).values()))
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({', '.join(f'{name}={brief(value)}' for name, value in self._changed().items())})"
+        return (
+            f"{type(self).__name__}({', '.join(f'{name}={brief(value)}' for name, value in self._changed().items())})"
+        )
 
 
 def _plain(value: object) -> object:

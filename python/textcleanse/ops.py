@@ -42,8 +42,8 @@ class Transliterate(_Respelling):
 class ToAscii(_Respelling):
     """Do what `transliterate` does, and spell every other character as AnyAscii does.
 
-    >>> Pipeline(["to_ascii"])("1¾ × 3€")
-    '1 3/4 x 3EUR'
+    >>> Pipeline(["to_ascii"])("1¾ lb – 3€")
+    '1 3/4 lb - 3EUR'
     """
 
 

@@ -55,7 +55,11 @@ def take(values: Any) -> Column:
         return CodedColumn(array)
     if isinstance(array, pd.arrays.ArrowExtensionArray):
         return ArrowColumn(array.__arrow_array__())
-    if (pyarrow := sys.modules.get("pyarrow")) and values.dtype.kind in "biufmM" and not isinstance(values.dtype, pd.SparseDtype):
+    if (
+        (pyarrow := sys.modules.get("pyarrow"))
+        and values.dtype.kind in "biufmM"
+        and not isinstance(values.dtype, pd.SparseDtype)
+    ):
         return ArrowColumn(pyarrow.array(values, from_pandas=True))
     return ListColumn(_items(values))
 

@@ -2,11 +2,23 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Self
 
 import polars as pl
 
-from textcleanse.columns.base import ArrowColumn, Column, ListColumn
+from textcleanse.columns.base import ArrowColumn, Column, Engine, Failures, ListColumn
+
+
+class EnumColumn(ArrowColumn):
+    """`data` is a Series of an Enum."""
+
+    __slots__ = ()
+
+    def cleanse(self, engine: Engine) -> tuple[Self, Failures]:
+        data, failures = engine._cleanse_arrow(self.data)
+        names, _, _ = engine._cleanse_list([*self.data.dtype.categories, *[None] * self.data.has_nulls()])
+        dtype = pl.Enum([name for name in dict.fromkeys(names) if name is not None])
+        return type(self)(pl.Series(data).cast(dtype)), failures
 
 
 def take(values: Any) -> Column:
@@ -16,7 +28,8 @@ def take(values: Any) -> Column:
     if dtype == pl.Object:
         return ListColumn(values.to_list())
     if dtype == pl.Enum:
-        return ArrowColumn(values)
+        # Through Arrow an Enum's categories would lose their order, and those that no row uses.
+        return EnumColumn(values)
     # Arrow has no 128-bit integers, and Polars spells them as we do.
     return ArrowColumn(values.cast(pl.String) if str(dtype).endswith("Int128") else values)
 

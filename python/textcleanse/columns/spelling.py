@@ -55,7 +55,7 @@ def spell(value: Any) -> str | None:
     if hasattr(value, "as_py"):
         return spell(value.as_py())
     # A UUID or a path has a spelling of its own; the default one would only be an address in memory.
-    if type(value).__str__ is object.__str__:
+    if not any("__str__" in vars(cls) for cls in type(value).__mro__[:-1]):
         raise Unspellable("object")
     return str(value)
 
@@ -86,7 +86,11 @@ def _numpy_scalar(value: Any) -> str | None:
         return _number(Decimal(str(value.astype("f4") if value.itemsize < 4 else value)))
     if kind in "mM" and isinstance(value.item(), int):
         nanoseconds = int(value.astype(f"{kind}8[ns]").astype("i8"))
-        return duration(nanoseconds) if kind == "m" else with_nanoseconds(value.astype("M8[us]").item(), nanoseconds % 1000)
+        return (
+            duration(nanoseconds)
+            if kind == "m"
+            else with_nanoseconds(value.astype("M8[us]").item(), nanoseconds % 1000)
+        )
     if kind == "V":
         raise Unspellable("mapping" if value.dtype.names else "bytes")
     return str(value) if kind == "c" else spell(value.item())

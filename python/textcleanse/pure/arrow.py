@@ -35,7 +35,9 @@ def cleanse(engine: Engine, column: Any) -> tuple[Any, Failures]:
     if isinstance(array, pa.ListArray | pa.LargeListArray | pa.FixedSizeListArray) and not pa.types.is_map(array.type):
         return _cleanse_lists(engine, array)
     results, failures = ListColumn(_values(array)).cleanse(engine)
-    kind = array.type if array.type in _TEXT_TYPES else pa.string() if pa.types.is_null(array.type) else pa.large_string()
+    kind = (
+        array.type if array.type in _TEXT_TYPES else pa.string() if pa.types.is_null(array.type) else pa.large_string()
+    )
     result = pa.array(results.data, kind)
     return result.cast(pa.large_string()).combine_chunks() if isinstance(result, pa.ChunkedArray) else result, failures
 
@@ -50,7 +52,9 @@ def _values(array: Any) -> list[Any]:
     if pa.types.is_float16(kind) or pa.types.is_float32(kind):
         return [text and float(text) for text in array.cast(pa.float32()).cast(pa.string()).to_pylist()]
     if pa.types.is_duration(kind):
-        return [n if n is None else duration(n * _NANOSECONDS_IN[kind.unit]) for n in array.cast(pa.int64()).to_pylist()]
+        return [
+            n if n is None else duration(n * _NANOSECONDS_IN[kind.unit]) for n in array.cast(pa.int64()).to_pylist()
+        ]
     if getattr(kind, "unit", None) == "ns":
         counts = array.cast(pa.int64()).to_pylist()
         coarse = pa.time64("us") if pa.types.is_time(kind) else pa.timestamp("us", kind.tz)
@@ -76,8 +80,12 @@ def _cleanse_dictionary(engine: Engine, array: Any) -> tuple[Any, Failures]:
     texts = categories.to_pylist() + engine._cleanse_list([None] * (None in keys))[0]
     numbers = {text: number for number, text in enumerate(text for text in dict.fromkeys(texts) if text is not None)}
     fits = len(numbers) <= 2 ** (array.indices.type.bit_width - pa.types.is_signed_integer(array.indices.type))
-    indices = pa.array([numbers.get(texts[-1 if key is None else key]) for key in keys], array.indices.type if fits else pa.int64())
-    result = pa.DictionaryArray.from_arrays(indices, pa.array(list(numbers), categories.type), ordered=array.type.ordered)
+    indices = pa.array(
+        [numbers.get(texts[-1 if key is None else key]) for key in keys], array.indices.type if fits else pa.int64()
+    )
+    result = pa.DictionaryArray.from_arrays(
+        indices, pa.array(list(numbers), categories.type), ordered=array.type.ordered
+    )
     reasons = dict(failed)
     return result, [(row, reasons[key]) for row, key in enumerate(keys) if key in reasons]
 
@@ -91,7 +99,11 @@ def _cleanse_lists(engine: Engine, array: Any) -> tuple[Any, Failures]:
     except CleanseError as error:
         raise CleanseError(error.reason, row=error.row and owners[error.row]) from None
     item = pa.field(array.type.value_field.name, items.type)
-    kind = pa.large_list(item) if pa.types.is_large_list(array.type) else pa.list_(item, array.type.list_size if fixed else -1)
+    kind = (
+        pa.large_list(item)
+        if pa.types.is_large_list(array.type)
+        else pa.list_(item, array.type.list_size if fixed else -1)
+    )
     remaining = iter(items.to_pylist())
     cells = [None if length is None else [next(remaining) for _ in range(length)] for length in lengths]
     return pa.array(cells, kind), sorted({owners[at]: key for at, key in reversed(failed)}.items())

@@ -3,6 +3,7 @@
 mod arrow;
 mod engine;
 mod errors;
+mod files;
 mod lists;
 mod numbers;
 mod settings;
@@ -20,6 +21,8 @@ mod _native {
     use crate::arrow::ArrowData;
     #[pymodule_export]
     use crate::engine::Engine;
+    #[pymodule_export]
+    use crate::files::CsvChunk;
     #[pymodule_export]
     use crate::settings::{code_paths, configure};
 }

@@ -37,7 +37,9 @@ impl<'a, 'py> Item<'a, 'py> {
         } else if let Ok(flag) = value.cast::<PyBool>() {
             Self::Number(flag.is_true().to_string())
         } else if let Ok(number) = value.cast_exact::<PyInt>() {
-            number.extract::<i64>().map_or(Self::Other, |number| Self::Number(itoa::Buffer::new().format(number).into()))
+            number
+                .extract::<i64>()
+                .map_or(Self::Other, |number| Self::Number(itoa::Buffer::new().format(number).into()))
         } else if let Ok(number) = value.cast_exact::<PyFloat>() {
             if number.value().is_nan() {
                 return Self::Null;
@@ -71,7 +73,10 @@ impl Source for Items<'_, '_> {
 }
 
 /// The results, the rows that are neither text, null nor a plain number, and the failures.
-pub fn cleanse<'py>(plan: &Plan, values: &Bound<'py, PyList>) -> Result<(Bound<'py, PyList>, Vec<usize>, Failures), Stop> {
+pub fn cleanse<'py>(
+    plan: &Plan,
+    values: &Bound<'py, PyList>,
+) -> Result<(Bound<'py, PyList>, Vec<usize>, Failures), Stop> {
     let py = values.py();
     let (mut results, mut others, mut failures) = (Vec::with_capacity(values.len()), Vec::new(), Vec::new());
     let (mut values, mut batch) = (values.iter(), Vec::new());

@@ -9,7 +9,8 @@ pub fn push_float(value: impl ryu::Float, out: &mut String) {
     if text.ends_with("inf") {
         return out.push_str(text);
     }
-    let (number, exponent) = text.split_once('e').map_or((text, 0), |(number, power)| (number, power.parse().unwrap_or(0)));
+    let (number, exponent) =
+        text.split_once('e').map_or((text, 0), |(number, power)| (number, power.parse().unwrap_or(0)));
     let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
     push_scaled(&[whole, fraction].concat(), fraction.len() as i32 - exponent, out);
 }

@@ -64,7 +64,11 @@ fn encode<T: Copy + Into<u32>>(units: &[T], tile: &mut Tile) {
 
 /// `result` as a `str`: `original` itself if that says the same.
 #[inline(always)]
-pub fn reuse_or_make<'py>(original: &Bound<'py, PyString>, units: Units, result: &[u8]) -> PyResult<Bound<'py, PyString>> {
+pub fn reuse_or_make<'py>(
+    original: &Bound<'py, PyString>,
+    units: Units,
+    result: &[u8],
+) -> PyResult<Bound<'py, PyString>> {
     let reusable = original.is_exact_instance_of::<PyString>();
     if reusable && units == Units::Ascii(result) {
         return Ok(original.clone());
@@ -81,7 +85,9 @@ pub fn make<'py>(py: Python<'py>, utf8: &[u8]) -> PyResult<Bound<'py, PyString>>
         PyString::from_bytes(py, utf8)
     } else if utf8.is_ascii() {
         // SAFETY: the bytes are ASCII, and there are as many as stated.
-        unsafe { build(py, utf8.len(), 0x7F, |units: *mut u8| units.copy_from_nonoverlapping(utf8.as_ptr(), utf8.len())) }
+        unsafe {
+            build(py, utf8.len(), 0x7F, |units: *mut u8| units.copy_from_nonoverlapping(utf8.as_ptr(), utf8.len()))
+        }
     } else {
         make_wide(py, utf8)
     }
@@ -100,7 +106,9 @@ fn make_wide<'py>(py: Python<'py>, utf8: &[u8]) -> PyResult<Bound<'py, PyString>
     unsafe {
         match widest {
             ..0xC4 => build(py, count, 0xFF, |units: *mut u8| chars.for_each(|(at, c)| units.add(at).write(c as u8))),
-            0xC4..0xF0 => build(py, count, 0xFFFF, |units: *mut u16| chars.for_each(|(at, c)| units.add(at).write(c as u16))),
+            0xC4..0xF0 => {
+                build(py, count, 0xFFFF, |units: *mut u16| chars.for_each(|(at, c)| units.add(at).write(c as u16)))
+            }
             _ => build(py, count, 0x10_FFFF, |units: *mut u32| chars.for_each(|(at, c)| units.add(at).write(c as u32))),
         }
     }
@@ -110,7 +118,12 @@ fn make_wide<'py>(py: Python<'py>, utf8: &[u8]) -> PyResult<Bound<'py, PyString>
 /// `fill` writes exactly `count` units, none above `max`; `max` is the least of Python's four ranges
 /// that holds them, and `T` is that range's unit.
 #[inline(always)]
-unsafe fn build<'py, T>(py: Python<'py>, count: usize, max: u32, fill: impl FnOnce(*mut T)) -> PyResult<Bound<'py, PyString>> {
+unsafe fn build<'py, T>(
+    py: Python<'py>,
+    count: usize,
+    max: u32,
+    fill: impl FnOnce(*mut T),
+) -> PyResult<Bound<'py, PyString>> {
     // SAFETY: `PyUnicode_New` returns a new `str`, which nobody else sees yet, with room for `count` units.
     unsafe {
         let text = Bound::from_owned_ptr_or_err(py, ffi::PyUnicode_New(count as ffi::Py_ssize_t, max))?;

@@ -136,7 +136,9 @@ pub fn run<T: Sync>(
             let spawn = |_| thread::Builder::new().spawn_scoped(scope, || work(false)).ok();
             let helpers: Vec<_> = (1..claim.0.min(tasks.len())).map_while(spawn).collect();
             let own = work(true);
-            let theirs = helpers.into_iter().map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            let theirs = helpers
+                .into_iter()
+                .map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
             theirs.chain([own]).flatten().min_by_key(|&(index, _)| index)
         })
     };

@@ -58,7 +58,8 @@ impl Plan {
         while !rows.is_empty() {
             let first = rows.start;
             work.tile.truncate(0);
-            let count = source.gather(self, if first < singly_until { first..first + 1 } else { rows.clone() }, &mut work.tile);
+            let count =
+                source.gather(self, if first < singly_until { first..first + 1 } else { rows.clone() }, &mut work.tile);
             match self.run_passes(work, count).and_then(|()| self.find_rows(work, count)) {
                 Ok(may_hold_rejects) => {
                     let results = Rows { tile: &work.tile, ends: &work.scratch.ends[..count], may_hold_rejects };
@@ -74,7 +75,11 @@ impl Plan {
 
     /// Cleanses the one row that `gather` appends to the tile, narrowed by `Plan::cut`.
     #[inline]
-    pub fn run_one<'a>(&self, work: &'a mut Workspace, gather: impl FnOnce(&mut Tile)) -> Result<(&'a [u8], End), Fault> {
+    pub fn run_one<'a>(
+        &self,
+        work: &'a mut Workspace,
+        gather: impl FnOnce(&mut Tile),
+    ) -> Result<(&'a [u8], End), Fault> {
         work.tile.truncate(0);
         gather(&mut work.tile);
         self.run_passes(work, 1)?;

@@ -22,10 +22,36 @@ const PIECES: &[&str] = &[
 ];
 
 const KINDS: &[&str] = &[
-    "fold_latin", "transliterate", "to_ascii", "normalize", "replace_punctuation", "ascii_alphanumeric",
-    "remove_special", "keep_letters", "keep_digits", "remove_chars", "remove_invisible", "join_initials",
-    "collapse_spaces", "trim", "trim_start", "trim_end", "remove_spaces", "lower", "upper", "casefold", "toggle",
-    "capitalize", "sentence", "title", "keep_start", "keep_end", "drop_start", "drop_end", "before_space", "pad_start",
+    "fold_latin",
+    "transliterate",
+    "to_ascii",
+    "normalize",
+    "replace_punctuation",
+    "ascii_alphanumeric",
+    "remove_special",
+    "keep_letters",
+    "keep_digits",
+    "remove_chars",
+    "remove_invisible",
+    "join_initials",
+    "collapse_spaces",
+    "trim",
+    "trim_start",
+    "trim_end",
+    "remove_spaces",
+    "lower",
+    "upper",
+    "casefold",
+    "toggle",
+    "capitalize",
+    "sentence",
+    "title",
+    "keep_start",
+    "keep_end",
+    "drop_start",
+    "drop_end",
+    "before_space",
+    "pad_start",
 ];
 
 fn plain(kind: &str) -> Spec {
@@ -52,7 +78,10 @@ fn random_spec(rng: &mut Rng, pieces: &[&'static str]) -> Spec {
     ];
     options.retain(|_| rng.bool());
     options.push(("count", Value::Count(rng.usize(1..12))));
-    Spec { kind: pick(rng, KINDS).into(), options: options.into_iter().map(|(name, value)| (name.into(), value)).collect() }
+    Spec {
+        kind: pick(rng, KINDS).into(),
+        options: options.into_iter().map(|(name, value)| (name.into(), value)).collect(),
+    }
 }
 
 struct Bytes<'a>(&'a [Option<&'a [u8]>]);

@@ -30,7 +30,8 @@ pub fn import(column: &Bound<PyAny>) -> Result<ArrowData, Stop> {
         // SAFETY: a capsule of this name holds a stream, which the consumer moves out.
         return Ok(read_stream(unsafe { Stream::from_raw(capsule.pointer_checked(Some(STREAM))?.cast().as_ptr()) })?);
     }
-    let (schema, array): (Bound<PyCapsule>, Bound<PyCapsule>) = column.call_method0(intern!(py, "__arrow_c_array__"))?.extract()?;
+    let (schema, array): (Bound<PyCapsule>, Bound<PyCapsule>) =
+        column.call_method0(intern!(py, "__arrow_c_array__"))?.extract()?;
     // SAFETY: capsules of these names hold a schema, borrowed while its capsule lives, and an array to move out.
     let (schema, array) = unsafe {
         (
@@ -80,11 +81,16 @@ fn read_stream(mut stream: Stream) -> Result<ArrowData, ArrowError> {
 
 fn last_error(stream: &mut Stream) -> ArrowError {
     // SAFETY: the last call on the stream failed; the message is null or a C string that lasts until the next call.
-    let message = unsafe { stream.get_last_error().and_then(|get| get(stream).as_ref()).map(|text| CStr::from_ptr(text)) };
+    let message =
+        unsafe { stream.get_last_error().and_then(|get| get(stream).as_ref()).map(|text| CStr::from_ptr(text)) };
     broken(&message.map_or("its stream failed".into(), CStr::to_string_lossy))
 }
 
-pub fn export_array<'py>(py: Python<'py>, field: &Field, array: &ArrayRef) -> PyResult<(Bound<'py, PyCapsule>, Bound<'py, PyCapsule>)> {
+pub fn export_array<'py>(
+    py: Python<'py>,
+    field: &Field,
+    array: &ArrayRef,
+) -> PyResult<(Bound<'py, PyCapsule>, Bound<'py, PyCapsule>)> {
     let schema = FFI_ArrowSchema::try_from(field).map_err(Stop::from)?;
     Ok((
         PyCapsule::new_with_value(py, schema, SCHEMA)?,
@@ -126,7 +132,13 @@ pub fn export_stream<'py>(py: Python<'py>, data: &ArrowData) -> PyResult<Bound<'
     let exported = Box::new(Exported { field: data.field.clone(), chunks: data.chunks.clone().into_iter() });
     // SAFETY: the four callbacks above keep the stream interface's contract for this private data.
     let stream = unsafe {
-        Stream::new_unchecked(Some(get_schema), Some(get_next), Some(get_last_error), Some(release), Box::into_raw(exported).cast())
+        Stream::new_unchecked(
+            Some(get_schema),
+            Some(get_next),
+            Some(get_last_error),
+            Some(release),
+            Box::into_raw(exported).cast(),
+        )
     };
     PyCapsule::new_with_value(py, stream, STREAM)
 }

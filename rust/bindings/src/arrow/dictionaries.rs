@@ -5,7 +5,8 @@ use std::sync::Arc;
 use arrow_array::cast::AsArray;
 use arrow_array::types::{ArrowDictionaryKeyType, Int64Type};
 use arrow_array::{
-    Array, ArrayRef, DictionaryArray, LargeStringArray, PrimitiveArray, StringArray, StringViewArray, downcast_dictionary_array,
+    Array, ArrayRef, DictionaryArray, LargeStringArray, PrimitiveArray, StringArray, StringViewArray,
+    downcast_dictionary_array,
 };
 use arrow_buffer::{ArrowNativeType, BooleanBuffer, NullBuffer};
 use arrow_schema::{DataType, Field};
@@ -30,7 +31,8 @@ pub fn cleanse(plan: &Plan, chunks: &[ArrayRef]) -> Result<Cleansed, Stop> {
     let has_nulls = chunks.iter().any(|chunk| chunk.logical_null_count() > 0);
     for (index, chunk) in chunks.iter().enumerate() {
         let shared = index > 0 && categories(index).to_data().ptr_eq(&categories(index - 1).to_data());
-        let first_use = |key| chunk.as_any_dictionary().normalized_keys().iter().position(|&used| used == key).unwrap_or(0);
+        let first_use =
+            |key| chunk.as_any_dictionary().normalized_keys().iter().position(|&used| used == key).unwrap_or(0);
         merged.push(if shared {
             merged[index - 1].clone()
         } else {
@@ -75,20 +77,30 @@ fn merge(plan: &Plan, categories: &ArrayRef, has_nulls: bool) -> Result<Merged, 
 }
 
 /// A category that fails matters only in the rows that use it.
-fn failed_rows<K: ArrowDictionaryKeyType>(chunk: &DictionaryArray<K>, failures: &Failures) -> impl Iterator<Item = (usize, &'static str)> {
+fn failed_rows<K: ArrowDictionaryKeyType>(
+    chunk: &DictionaryArray<K>,
+    failures: &Failures,
+) -> impl Iterator<Item = (usize, &'static str)> {
     let rows = chunk.keys_iter().enumerate().take(if failures.is_empty() { 0 } else { usize::MAX });
     rows.filter_map(|(row, key)| Some((row, failures[failures.binary_search_by_key(&key?, |&(key, _)| key).ok()?].1)))
 }
 
 /// The keys keep their type, unless the category for nulls is one too many for it.
-fn rekey_to_fit<K: ArrowDictionaryKeyType>(chunk: &DictionaryArray<K>, merged: &Merged, categories: usize) -> Result<ArrayRef, Stop> {
+fn rekey_to_fit<K: ArrowDictionaryKeyType>(
+    chunk: &DictionaryArray<K>,
+    merged: &Merged,
+    categories: usize,
+) -> Result<ArrayRef, Stop> {
     match K::Native::from_usize(categories.saturating_sub(1)) {
         Some(_) => rekey::<K, K>(chunk, merged),
         None => rekey::<K, Int64Type>(chunk, merged),
     }
 }
 
-fn rekey<K: ArrowDictionaryKeyType, N: ArrowDictionaryKeyType>(chunk: &DictionaryArray<K>, merged: &Merged) -> Result<ArrayRef, Stop> {
+fn rekey<K: ArrowDictionaryKeyType, N: ArrowDictionaryKeyType>(
+    chunk: &DictionaryArray<K>,
+    merged: &Merged,
+) -> Result<ArrayRef, Stop> {
     let (old, for_nulls) = (chunk.keys().values(), merged.keys.len() - 1);
     let table: Vec<_> = merged.keys.iter().map(|key| N::Native::usize_as(key.unwrap_or(0))).collect();
     let old_key = |row: usize| if chunk.is_valid(row) { old[row].as_usize().min(for_nulls) } else { for_nulls };

@@ -2,6 +2,8 @@
 
 #[allow(unsafe_code)]
 mod capsules;
+#[allow(unsafe_code)]
+mod cells;
 mod dictionaries;
 mod nested;
 #[allow(unsafe_code)]
@@ -18,12 +20,14 @@ mod views;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, new_empty_array, new_null_array};
+use arrow_array::{Array, ArrayRef, StringViewArray, new_empty_array, new_null_array};
 use arrow_schema::{DataType, Field, FieldRef};
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedStr;
 use pyo3::types::PyCapsule;
 use textcleanse_core::Plan;
 
+pub use self::cells::TextCells;
 use crate::errors::{Failures, Stop, cleanse_error};
 
 /// A column in Arrow memory. It has at least one chunk, and all its chunks have the field's type.
@@ -40,9 +44,24 @@ impl ArrowData {
         self.chunks.iter().map(Array::len).sum()
     }
 
+    /// A column of these strings and nulls.
+    #[staticmethod]
+    fn from_list(values: Vec<Option<PyBackedStr>>) -> Self {
+        Self::of(Arc::new(values.iter().map(|value| value.as_deref()).collect::<StringViewArray>()))
+    }
+
+    /// The values of a text column.
+    fn to_list(&self) -> PyResult<Vec<Option<&str>>> {
+        Ok(self.chunks.iter().map(texts).collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
+    }
+
     /// The interface lets a producer ignore the requested schema.
     #[pyo3(signature = (requested_schema = None))]
-    fn __arrow_c_stream__<'py>(&self, py: Python<'py>, requested_schema: Option<Py<PyAny>>) -> PyResult<Bound<'py, PyCapsule>> {
+    fn __arrow_c_stream__<'py>(
+        &self,
+        py: Python<'py>,
+        requested_schema: Option<Py<PyAny>>,
+    ) -> PyResult<Bound<'py, PyCapsule>> {
         drop(requested_schema);
         capsules::export_stream(py, self)
     }
@@ -106,7 +125,8 @@ fn cleanse(plan: &Plan, field: &Field, chunks: &[ArrayRef]) -> Result<Cleansed, 
         // Its storage would be spelt as a number that means nothing on its own.
         _ if field.extension_type_name().is_some() => {
             let name = field.extension_type_name().unwrap_or_default();
-            Err(cleanse_error(format!("a column of type {name} cannot be turned into text; cast it to text first")).into())
+            Err(cleanse_error(format!("a column of type {name} cannot be turned into text; cast it to text first"))
+                .into())
         }
         Dictionary(..) => dictionaries::cleanse(plan, chunks),
         List(item) | LargeList(item) | FixedSizeList(item, _) => nested::cleanse(plan, item, chunks),
@@ -135,6 +155,6 @@ fn texts(array: &ArrayRef) -> Result<Box<dyn Iterator<Item = Option<&str>> + '_>
         DataType::Utf8 => Box::new(array.as_string::<i32>().iter()),
         DataType::LargeUtf8 => Box::new(array.as_string::<i64>().iter()),
         DataType::Utf8View => Box::new(array.as_string_view().iter()),
-        other => return Err(cleanse_error(format!("values of type {other} cannot be categories of text")).into()),
+        other => return Err(cleanse_error(format!("text is needed here, not values of type {other}")).into()),
     })
 }

@@ -22,7 +22,8 @@ pub fn cleanse(plan: &Plan, item: &Field, chunks: &[ArrayRef]) -> Result<Cleanse
         let (index, row) = cell_of(item);
         first_rows[index] + row
     };
-    let Cleansed { chunks: items, mut failures } = super::cleanse(plan, item, &items).map_err(|stop| stop.map_row(renumber))?;
+    let Cleansed { chunks: items, mut failures } =
+        super::cleanse(plan, item, &items).map_err(|stop| stop.map_row(renumber))?;
     // A null cell may lie over items, which then count for nothing.
     failures.retain(|&(item, _)| {
         let (index, row) = cell_of(item);
@@ -62,7 +63,11 @@ fn row_of(chunk: &ArrayRef, item: usize) -> usize {
 }
 
 fn with_items(chunk: &ArrayRef, item: FieldRef, items: ArrayRef) -> Result<ArrayRef, Stop> {
-    fn rebuilt<O: OffsetSizeTrait>(lists: &GenericListArray<O>, item: FieldRef, items: ArrayRef) -> Result<ArrayRef, Stop> {
+    fn rebuilt<O: OffsetSizeTrait>(
+        lists: &GenericListArray<O>,
+        item: FieldRef,
+        items: ArrayRef,
+    ) -> Result<ArrayRef, Stop> {
         let given = lists.offsets();
         let offsets = if given[0].is_zero() { given.clone() } else { OffsetBuffer::from_lengths(given.lengths()) };
         Ok(Arc::new(GenericListArray::try_new(item, offsets, items, lists.nulls().cloned())?))
@@ -72,7 +77,13 @@ fn with_items(chunk: &ArrayRef, item: FieldRef, items: ArrayRef) -> Result<Array
         DataType::LargeList(_) => rebuilt(chunk.as_list::<i64>(), item, items),
         _ => {
             let size = chunk.as_fixed_size_list().value_length();
-            Ok(Arc::new(FixedSizeListArray::try_new_with_length(item, size, items, chunk.nulls().cloned(), chunk.len())?))
+            Ok(Arc::new(FixedSizeListArray::try_new_with_length(
+                item,
+                size,
+                items,
+                chunk.nulls().cloned(),
+                chunk.len(),
+            )?))
         }
     }
 }

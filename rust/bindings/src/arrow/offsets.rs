@@ -72,9 +72,18 @@ impl<I: OffsetSizeTrait, O: OffsetSizeTrait> Source for OffsetsJob<'_, I, O> {
     fn gather(&self, plan: &Plan, rows: Range<usize>, tile: &mut Tile) -> usize {
         let (values, offsets) = (self.input.value_data(), &self.input.value_offsets()[rows.start..=rows.end]);
         let mean = self.weight() / self.input.len();
-        gather(plan, self.input.nulls(), rows.start, mean, tile, offsets.windows(2), #[inline(always)] |pair, valid| {
-            (&values[pair[0].as_usize()..], select_unpredictable(valid, (pair[1] - pair[0]).as_usize(), 0))
-        })
+        gather(
+            plan,
+            self.input.nulls(),
+            rows.start,
+            mean,
+            tile,
+            offsets.windows(2),
+            #[inline(always)]
+            |pair, valid| {
+                (&values[pair[0].as_usize()..], select_unpredictable(valid, (pair[1] - pair[0]).as_usize(), 0))
+            },
+        )
     }
 }
 
@@ -93,7 +102,14 @@ impl<I: OffsetSizeTrait, O: OffsetSizeTrait> Job for OffsetsJob<'_, I, O> {
         row + count
     }
 
-    fn run(&self, plan: &Plan, rows: Range<usize>, memory: &mut Memory, rejects: &Rejects, halt: &Halt) -> Result<(), Stop> {
+    fn run(
+        &self,
+        plan: &Plan,
+        rows: Range<usize>,
+        memory: &mut Memory,
+        rejects: &Rejects,
+        halt: &Halt,
+    ) -> Result<(), Stop> {
         let Memory { work, staged } = memory;
         // SAFETY: no other call is given these rows.
         let offsets = unsafe { self.offsets.part(rows.start + 1..rows.end + 1) };

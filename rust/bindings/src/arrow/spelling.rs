@@ -81,7 +81,10 @@ fn each(array: &dyn Array, mut push: impl FnMut(usize, &mut String) -> Option<()
     Ok(Arc::new(texts.finish()))
 }
 
-fn floats<T: ArrowPrimitiveType, F: ryu::Float + Into<f64>>(array: &dyn Array, widen: fn(T::Native) -> F) -> Result<ArrayRef, Stop> {
+fn floats<T: ArrowPrimitiveType, F: ryu::Float + Into<f64>>(
+    array: &dyn Array,
+    widen: fn(T::Native) -> F,
+) -> Result<ArrayRef, Stop> {
     let values = array.as_primitive::<T>();
     each(array, |row, out| {
         let value = widen(values.value(row));

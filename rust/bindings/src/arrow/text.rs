@@ -29,7 +29,14 @@ pub trait Job: Sync {
     fn task_end(&self, row: usize) -> usize;
 
     /// Cleanses `rows`, which no other call is given, and shows each tile's results to `rejects`.
-    fn run(&self, plan: &Plan, rows: Range<usize>, memory: &mut Memory, rejects: &Rejects, halt: &Halt) -> Result<(), Stop>;
+    fn run(
+        &self,
+        plan: &Plan,
+        rows: Range<usize>,
+        memory: &mut Memory,
+        rejects: &Rejects,
+        halt: &Halt,
+    ) -> Result<(), Stop>;
 
     /// The result. It panics unless every row has been run.
     fn finish(self, nulls: Option<NullBuffer>) -> ArrayRef;

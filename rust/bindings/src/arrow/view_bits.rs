@@ -23,7 +23,10 @@ pub fn view(source: &[u8], len: usize, buffer: u32, offset: usize) -> u128 {
         }
         masks
     };
-    let head = source.first_chunk::<INLINE>().copied().unwrap_or_else(|| std::array::from_fn(|at| source.get(at).copied().unwrap_or(0)));
+    let head = source
+        .first_chunk::<INLINE>()
+        .copied()
+        .unwrap_or_else(|| std::array::from_fn(|at| source.get(at).copied().unwrap_or(0)));
     let [a, b, c, d, rest @ ..] = head;
     let text = u128::from(u32::from_le_bytes([a, b, c, d])) << 32 | u128::from(u64::from_le_bytes(rest)) << 64;
     let place = select_unpredictable(len > INLINE, u64::from(buffer) | (offset as u64) << 32, 0);
@@ -43,15 +46,22 @@ pub fn write_all<S: Simd>(simd: S, rows: Rows, buffer: u32, base: usize, out: &m
     let positions = u8x64::from_fn(simd, |at| (at % 16).saturating_sub(4) as u8);
     // Four rows at a time, each read from four bytes before its start; the first four may lack those.
     for (out, ends) in groups.iter_mut().skip(1).zip(ends.get(3..).unwrap_or_default().windows(5).step_by(4)) {
-        let text = |row: usize| u8x16::from_slice(simd, &bytes[(ends[row] - 3) as usize..(ends[row] - 3) as usize + 16]);
+        let text =
+            |row: usize| u8x16::from_slice(simd, &bytes[(ends[row] - 3) as usize..(ends[row] - 3) as usize + 16]);
         let text = simd.combine_u8x32(simd.combine_u8x16(text(0), text(1)), simd.combine_u8x16(text(2), text(3)));
         let starts = u32x4::from_slice(simd, &ends[..4]) + 1;
         let lengths = u32x4::from_slice(simd, &ends[1..]) - starts;
-        let spread = |values: u32x4<S>, pick| simd.swizzle_dyn_within_blocks_u8x64(u32x16::block_splat(values).bitcast(), pick);
+        let spread =
+            |values: u32x4<S>, pick| simd.swizzle_dyn_within_blocks_u8x64(u32x16::block_splat(values).bitcast(), pick);
         let kept = positions.simd_lt(spread(lengths.min(13), pick & !3));
         let text: u32x16<S> = simd.select_u8x64(kept, text, u8x64::splat(simd, 0)).bitcast();
-        let (lengths, offsets): (u32x16<S>, u32x16<S>) = (spread(lengths, pick).bitcast(), spread(starts + base as u32, pick).bitcast());
-        let views = simd.select_u32x16(lengths.simd_ge(header_from), lengths & length_bits | offsets & offset_bits | buffers, text);
+        let (lengths, offsets): (u32x16<S>, u32x16<S>) =
+            (spread(lengths, pick).bitcast(), spread(starts + base as u32, pick).bitcast());
+        let views = simd.select_u32x16(
+            lengths.simd_ge(header_from),
+            lengths & length_bits | offsets & offset_bits | buffers,
+            text,
+        );
         // SAFETY: four views are sixteen words.
         unsafe { out.as_mut_ptr().cast::<[u32; 16]>().write(*views.as_array()) };
     }

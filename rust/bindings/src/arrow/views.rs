@@ -66,7 +66,12 @@ impl<'a> ViewsJob<'a> {
             let given = select_unpredictable(nulls.is_none_or(|nulls| nulls.is_valid(row)), given, 0);
             let (source, len) = Self::locate(sources, row, given);
             let kept = plan.cut(&source[..len]);
-            out.write(view(&source[kept.start..], kept.len(), (given >> 64) as u32, (given >> 96) as usize + kept.start));
+            out.write(view(
+                &source[kept.start..],
+                kept.len(),
+                (given >> 64) as u32,
+                (given >> 96) as usize + kept.start,
+            ));
             (longest_given, longest_kept) = (longest_given.max(len), longest_kept.max(kept.len()));
         }
         self.any_long.fetch_or(longest_kept > INLINE, Relaxed);
@@ -74,7 +79,15 @@ impl<'a> ViewsJob<'a> {
     }
 
     /// Writes one tile's views, and appends the text that they point to to `data`. `rows_left` counts this tile's too.
-    fn write(&self, plan: &Plan, rows: Rows, rows_left: usize, data: &mut Data, spare: &mut Tile, out: &mut [MaybeUninit<u128>]) {
+    fn write(
+        &self,
+        plan: &Plan,
+        rows: Rows,
+        rows_left: usize,
+        data: &mut Data,
+        spare: &mut Tile,
+        out: &mut [MaybeUninit<u128>],
+    ) {
         // Where many rows fit their views, only the others are worth keeping.
         let is_sparse = rows.tile.len() < 2 * INLINE * out.len();
         if data.number.is_none() || data.bytes.spare_capacity_mut().len() < rows.tile.len() {
@@ -119,10 +132,19 @@ struct Data {
 impl Source for ViewsJob<'_> {
     fn gather(&self, plan: &Plan, rows: Range<usize>, tile: &mut Tile) -> usize {
         let (sources, views) = (self.sources.as_slice(), (rows.start..).zip(&self.input.views()[rows.clone()]));
-        gather(plan, self.input.nulls(), rows.start, self.mean_length, tile, views, #[inline(always)] move |(row, view), valid| {
-            prefetch(std::slice::from_ref(view), Tile::BYTES);
-            Self::locate(sources, row, select_unpredictable(valid, *view, 0))
-        })
+        gather(
+            plan,
+            self.input.nulls(),
+            rows.start,
+            self.mean_length,
+            tile,
+            views,
+            #[inline(always)]
+            move |(row, view), valid| {
+                prefetch(std::slice::from_ref(view), Tile::BYTES);
+                Self::locate(sources, row, select_unpredictable(valid, *view, 0))
+            },
+        )
     }
 }
 
@@ -135,16 +157,32 @@ impl Job for ViewsJob<'_> {
         row + TASK_BYTES / (self.mean_length + 4)
     }
 
-    fn run(&self, plan: &Plan, rows: Range<usize>, memory: &mut Memory, rejects: &Rejects, _: &Halt) -> Result<(), Stop> {
+    fn run(
+        &self,
+        plan: &Plan,
+        rows: Range<usize>,
+        memory: &mut Memory,
+        rejects: &Rejects,
+        _: &Halt,
+    ) -> Result<(), Stop> {
         // SAFETY: no other call is given these rows.
         let out = unsafe { self.views.part(rows.clone()) };
-        let is_cut = plan.cuts_only_up_to().is_some_and(|most| dispatch!(plan.level(), _ => self.cut_in_place(plan, rows.start, most, out)));
+        let is_cut = plan
+            .cuts_only_up_to()
+            .is_some_and(|most| dispatch!(plan.level(), _ => self.cut_in_place(plan, rows.start, most, out)));
         if !is_cut {
             let Memory { work, staged } = memory;
             let mut data = Data::default();
             plan.run(self, rows.clone(), work, |first, results| {
                 rejects.note(first, results);
-                self.write(plan, results, rows.end - first, &mut data, staged, &mut out[first - rows.start..][..results.ends.len()]);
+                self.write(
+                    plan,
+                    results,
+                    rows.end - first,
+                    &mut data,
+                    staged,
+                    &mut out[first - rows.start..][..results.ends.len()],
+                );
                 Ok::<(), Stop>(())
             })?;
             self.store(&mut data);
@@ -157,6 +195,8 @@ impl Job for ViewsJob<'_> {
         assert_eq!(self.rows_written.load(Relaxed), self.input.len());
         let buffers = if self.any_long.load(Relaxed) { std::mem::take(&mut *self.buffers()) } else { Vec::new() };
         // SAFETY: every view was written and points into its buffer, and the kernel turns UTF-8 into UTF-8.
-        Arc::new(unsafe { StringViewArray::new_unchecked(self.views.into_vec(self.input.len()).into(), buffers.into(), nulls) })
+        Arc::new(unsafe {
+            StringViewArray::new_unchecked(self.views.into_vec(self.input.len()).into(), buffers.into(), nulls)
+        })
     }
 }

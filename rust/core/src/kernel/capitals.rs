@@ -2,10 +2,10 @@
 
 use once_cell::race::OnceBox;
 
+use super::Scratch;
 use super::char_map::{CharMap, Entry};
 use super::map::{self, Mapping};
 use super::masks::{Forward, Text};
-use super::Scratch;
 use crate::chars::{Class, chars};
 use crate::ops::case::{Capitals, Case, two_letters};
 use crate::simd::{BLOCK, Block, Level, Simd, bits, dispatch};
@@ -14,15 +14,25 @@ use crate::{Fault, Tile};
 pub struct CapitalsPass(pub Capitals);
 
 impl CapitalsPass {
-    pub(super) fn run(&self, level: Level, input: &Tile, out: &mut Tile, limit: usize, scratch: &mut Scratch) -> Result<(), Fault> {
+    pub(super) fn run(
+        &self,
+        level: Level,
+        input: &Tile,
+        out: &mut Tile,
+        limit: usize,
+        scratch: &mut Scratch,
+    ) -> Result<(), Fault> {
         static CASES: OnceBox<[CharMap; 2]> = OnceBox::new();
-        let cases = CASES.get_or_init(|| Box::new([Case::Lower, Case::Title].map(|case| CharMap::new(vec![Box::new(case)]))));
+        let cases =
+            CASES.get_or_init(|| Box::new([Case::Lower, Case::Title].map(|case| CharMap::new(vec![Box::new(case)]))));
         // One more mask than blocks lets the map pass read 64 bits from any position.
         scratch.masks.resize(input.blocks().len() + 1, 0);
         let starts = &mut scratch.masks[..input.blocks().len()];
         match self.0 {
             Capitals::Words => dispatch!(level, simd => find_words(simd, input.padded(), starts)),
-            style => dispatch!(level, simd => find_sentences(simd, input.padded(), style == Capitals::Sentences, starts)),
+            style => {
+                dispatch!(level, simd => find_sentences(simd, input.padded(), style == Capitals::Sentences, starts))
+            }
         }
         let mapping = Capitalised { style: self.0, starts: &scratch.masks, cases };
         map::run(level, &mapping, input, out, limit, &mut scratch.texts)

@@ -103,7 +103,7 @@ impl CharMap {
             return Entry::NEEDS_ROW;
         }
         // What `c` becomes here may call for more context in a later operation, so each step is checked.
-        let mut parts = [before, Some(c), after].map(|part| String::from_iter(part));
+        let mut parts = [before, Some(c), after].map(String::from_iter);
         for op in &self.ops {
             if context(op.as_ref(), &parts[1]) == Context::Row {
                 return Entry::NEEDS_ROW;

@@ -69,7 +69,13 @@ pub fn run(
 /// Maps from `at` while there is text, and room for it. Returns where to go on or, as an error, where
 /// a character needs its row.
 #[inline(always)]
-fn map_by_table<S: Simd>(simd: S, mapping: &impl Mapping, input: &Tile, mut at: usize, out: &mut Tile) -> Result<usize, usize> {
+fn map_by_table<S: Simd>(
+    simd: S,
+    mapping: &impl Mapping,
+    input: &Tile,
+    mut at: usize,
+    out: &mut Tile,
+) -> Result<usize, usize> {
     let room = out.room(input.len() - at + SPLICE_ROOM);
     let (mut written, full) = (0, room.len() - SPLICE_ROOM);
     let (padded, len) = (input.padded(), input.len());

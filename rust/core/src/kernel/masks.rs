@@ -3,9 +3,9 @@
 //! A character's class is marked on its first byte only. Its other bytes are in `tails`, which the
 //! searches below are told to pass through.
 
+use crate::End;
 use crate::chars::{Class, decode_first};
 use crate::simd::{BLOCK, Block, Simd, bits};
-use crate::End;
 
 /// Follows masks from one block into the next.
 #[derive(Default)]

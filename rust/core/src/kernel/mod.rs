@@ -35,7 +35,14 @@ pub struct Scratch {
 
 impl Pass {
     /// Reads a sealed tile and writes one. It stops with `Fault::TooLarge` soon after the output passes `limit` bytes.
-    pub fn run(&self, level: Level, input: &Tile, out: &mut Tile, limit: usize, scratch: &mut Scratch) -> Result<(), Fault> {
+    pub fn run(
+        &self,
+        level: Level,
+        input: &Tile,
+        out: &mut Tile,
+        limit: usize,
+        scratch: &mut Scratch,
+    ) -> Result<(), Fault> {
         out.truncate(0);
         match self {
             Self::Map(chars) => map::run(level, chars.as_ref(), input, out, limit, &mut scratch.texts)?,

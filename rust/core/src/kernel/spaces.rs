@@ -59,7 +59,8 @@ impl SpacesPass {
         let padded = input.padded();
         let all_if = |wanted: bool| if wanted { u64::MAX } else { 0 };
         let (trim_start, trim_end, collapse) = (all_if(self.trim.start), all_if(self.trim.end), all_if(self.collapse));
-        let (mut from_start, mut from_space, mut from_edit) = (Forward::AT_ROW_START, Forward::default(), Forward::default());
+        let (mut from_start, mut from_space, mut from_edit) =
+            (Forward::AT_ROW_START, Forward::default(), Forward::default());
         // `open_end` is true if the block before may have ended in a blank.
         let (mut written, mut open_end) = (0, false);
         for index in 0..input.blocks().len() {
@@ -77,7 +78,8 @@ impl SpacesPass {
                 open_end = spaces >> 63 != 0;
             } else {
                 let ([spaces, blanks], tails) = (text.spaces_and_blanks(), text.tails);
-                dropped |= blanks & (trim_start & from_start.after(text.ends, blanks | tails) | to_end.before(ends, blanks | tails));
+                dropped |= blanks
+                    & (trim_start & from_start.after(text.ends, blanks | tails) | to_end.before(ends, blanks | tails));
                 dropped |= spaces & from_space.after(spaces & collapse, tails);
                 blanked |= spaces & collapse;
                 // A character that runs on into the next block sends that block here too.

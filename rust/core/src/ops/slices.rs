@@ -15,7 +15,9 @@ pub(super) fn build(spec: &Spec) -> Result<Option<Op>, String> {
         "drop_start" => Op::Cut(Cut::DropStart(spec.count()?)),
         "drop_end" => Op::Cut(Cut::DropEnd(spec.count()?)),
         "before_space" => Op::Cut(Cut::BeforeSpace(spec.count()?)),
-        "pad_start" => Op::Row(Box::new(PadStart { count: spec.count()?, fill: spec.text("fill").unwrap_or("0").into() })),
+        "pad_start" => {
+            Op::Row(Box::new(PadStart { count: spec.count()?, fill: spec.text("fill").unwrap_or("0").into() }))
+        }
         _ => return Ok(None),
     }))
 }

@@ -1,0 +1,69 @@
+"""Columns to time: generated ones, or the user's own files of one value a line."""
+
+from __future__ import annotations
+
+import random
+import unicodedata
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+Maker = Callable[[random.Random], str]
+
+
+def _word(rng: random.Random, consonants: str = "bcdfghklmnprstvw", vowels: str = "aeiou") -> str:
+    return "".join(rng.choice(consonants) + rng.choice(vowels) for _ in range(rng.randint(1, 4)))
+
+
+def _name(rng: random.Random) -> str:
+    words = [_word(rng).title() for _ in range(rng.randint(1, 4))]
+    name = " ".join(words) + rng.choice(["", " Ltd.", ", Inc.", " & Co", " S.A.", " (Holdings)", " A B"])
+    return rng.choice([name, name, name.upper(), f" {name} ", name.replace(" ", "  ", 1)])
+
+
+def _accented(rng: random.Random) -> str:
+    return rng.choice(" -").join(
+        _word(rng, "bcdgklłmnrsštzž", "aaeeiioouuáéöü").title() for _ in range(rng.randint(1, 3))
+    )
+
+
+def _cyrillic(rng: random.Random) -> str:
+    return " ".join(_word(rng, "бвгдклмнпрстчш", "аеиоуыя").title() for _ in range(rng.randint(1, 3)))
+
+
+def _cjk(rng: random.Random) -> str:
+    return "".join(chr(rng.randint(0x4E00, 0x5A00)) for _ in range(rng.randint(2, 9))) + rng.choice(
+        ["", "（株）", " 3号"]
+    )
+
+
+GENERATED: dict[str, Maker] = {
+    "names": _name,
+    "prose": lambda rng: " ".join(
+        _word(rng) + rng.choice(["", "", "", "", ",", "."]) for _ in range(rng.randint(40, 90))
+    ),
+    "rare_accents": lambda rng: _accented(rng) + " é" if rng.random() < 0.01 else _name(rng),
+    "accented": _accented,
+    "decomposed": lambda rng: unicodedata.normalize("NFD", _accented(rng)),
+    "cyrillic": _cyrillic,
+    "cjk": _cjk,
+}
+
+
+def names(folder: Path | None) -> list[str]:
+    return sorted(path.stem for path in folder.glob("*.txt")) if folder else list(GENERATED)
+
+
+@cache
+def _distinct(name: str, folder: Path | None) -> list[str]:
+    if folder:
+        return (folder / f"{name}.txt").read_text("utf-8").splitlines()
+    rng = random.Random(name)
+    return [GENERATED[name](rng) for _ in range(3000 if name == "prose" else 30_000)]
+
+
+def draw(name: str, folder: Path | None, megabytes: float) -> list[str]:
+    """Rows in random order, each a `str` object of its own as in real data."""
+    lines = [line.encode() for line in _distinct(name, folder)]
+    count = round(megabytes * 1e6 * len(lines) / sum(map(len, lines)))
+    return [line.decode() for line in random.Random(0).choices(lines, k=count)]

@@ -1,0 +1,3 @@
+from textcleanse.cli import main
+
+raise SystemExit(main())

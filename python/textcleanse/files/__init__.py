@@ -1,0 +1,1 @@
+"""Cleanses files, changing only the chosen values."""

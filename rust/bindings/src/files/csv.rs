@@ -1,0 +1,105 @@
+use arrow_buffer::Buffer;
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use pyo3::types::PyBytes;
+use textcleanse_files::csv::{Layout, Output};
+use textcleanse_files::{Text, count_lines};
+
+use super::{excerpts, gaps, share};
+use crate::arrow::{ArrowData, TextCells};
+
+/// The whole rows at the start of some UTF-8 bytes.
+#[pyclass(frozen, module = "textcleanse._native")]
+pub struct CsvChunk {
+    bytes: Buffer,
+    layout: Layout,
+    width: usize,
+}
+
+#[pymethods]
+impl CsvChunk {
+    /// `width` is the number of cells in the header, if that is known.
+    #[new]
+    fn new(py: Python, bytes: PyBackedBytes, separator: u8, width: Option<usize>, is_last: bool) -> Self {
+        let (bytes, width) = (share(bytes), width.unwrap_or(usize::MAX));
+        Self { layout: py.detach(|| Layout::parse(&bytes, separator, width, is_last)), bytes, width }
+    }
+
+    fn __len__(&self) -> usize {
+        self.layout.len()
+    }
+
+    /// How many bytes it took.
+    #[getter]
+    fn consumed(&self) -> usize {
+        self.layout.consumed
+    }
+
+    #[getter]
+    fn lines(&self) -> usize {
+        count_lines(&self.bytes[..self.layout.consumed])
+    }
+
+    /// For each stretch that is no row: the line ends before it, its text, and why.
+    fn broken(&self) -> Vec<((usize, String), &str)> {
+        let broken = self.layout.broken.iter();
+        excerpts(&self.bytes, broken.clone().map(|broken| broken.bytes.clone()))
+            .into_iter()
+            .zip(broken.map(|broken| &*broken.reason))
+            .collect()
+    }
+
+    /// For each of `rows`, which are in order: the line ends before it, and its text.
+    fn excerpts(&self, rows: Vec<usize>) -> Vec<(usize, String)> {
+        excerpts(&self.bytes, rows.into_iter().map(|row| self.layout.row(&self.bytes, row)))
+    }
+
+    /// Where a row starts, and where its line ends.
+    fn span(&self, row: usize) -> (usize, usize) {
+        let range = self.layout.row(&self.bytes, row);
+        (range.start, range.end)
+    }
+
+    fn cells(&self, row: usize) -> Vec<String> {
+        let texts = (0..).map_while(|column| self.layout.text(&self.bytes, row, column));
+        let decode = |text| match text {
+            Text::At(range) => String::from_utf8_lossy(&self.bytes[range]).into_owned(),
+            Text::Unescaped(text) => String::from_utf8_lossy(&text).into_owned(),
+        };
+        texts.map(decode).collect()
+    }
+
+    /// The cells of one column, null where a row is too short to have one.
+    fn column(&self, py: Python, column: usize) -> ArrowData {
+        py.detach(|| {
+            ArrowData::pointing_into(
+                &self.bytes,
+                (0..self.layout.len()).map(|row| self.layout.text(&self.bytes, row, column)),
+            )
+        })
+    }
+
+    /// The bytes, less broken lines and `rejected` rows. Each output column has the input column whose
+    /// place it takes, if any, and its text, if that changes.
+    fn splice<'py>(
+        &self,
+        py: Python<'py>,
+        outputs: Vec<(Option<usize>, Option<PyRef<ArrowData>>)>,
+        rejected: Vec<usize>,
+    ) -> PyResult<Bound<'py, PyBytes>> {
+        let cells =
+            outputs.iter().map(|(source, data)| Ok((*source, data.as_deref().map(TextCells::new).transpose()?)));
+        let cells = cells.collect::<PyResult<Vec<_>>>()?;
+        let out = py.detach(|| {
+            let outputs = cells.iter().map(|(source, cells)| Output {
+                source: *source,
+                values: cells.as_ref().map(|cells| |row| cells.get(row).unwrap_or_default()),
+            });
+            let gaps = gaps(&self.layout.broken, rejected.into_iter().map(|row| self.layout.row(&self.bytes, row)));
+            let mut out = Vec::with_capacity(self.layout.consumed + self.layout.consumed / 8);
+            self.layout.splice(&self.bytes, self.width, &outputs.collect::<Vec<_>>(), &gaps, &mut out);
+            out
+        });
+        Ok(PyBytes::new(py, &out))
+    }
+}

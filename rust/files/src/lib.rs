@@ -1,0 +1,65 @@
+//! Finds values in a stretch of a UTF-8 file, and splices new ones between the bytes that stay.
+//! It knows nothing of Python or Arrow.
+
+pub mod csv;
+
+use std::ops::Range;
+
+/// Where a value's text is.
+pub enum Text {
+    /// In the file as it stands.
+    At(Range<usize>),
+    /// The file holds it with escapes.
+    Unescaped(Vec<u8>),
+}
+
+/// Lines that are no row.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Broken {
+    /// With the line end.
+    pub bytes: Range<usize>,
+    pub reason: String,
+}
+
+/// The number of line ends: LF, CRLF or CR.
+pub fn count_lines(bytes: &[u8]) -> usize {
+    let lone_returns = memchr::memchr_iter(b'\r', bytes).filter(|&at| bytes.get(at + 1) != Some(&b'\n')).count();
+    memchr::memchr_iter(b'\n', bytes).count() + lone_returns
+}
+
+/// The position after the line end at `at`, if there is one.
+fn past_line_end(bytes: &[u8], at: usize) -> usize {
+    match bytes[at..] {
+        [b'\r', b'\n', ..] => at + 2,
+        [b'\r' | b'\n', ..] => at + 1,
+        _ => at,
+    }
+}
+
+/// Copies a file's bytes to an output, except those that it is told to skip.
+struct Splicer<'a> {
+    bytes: &'a [u8],
+    done: usize,
+    /// Ranges to leave out, in order.
+    gaps: &'a [Range<usize>],
+    out: &'a mut Vec<u8>,
+}
+
+impl Splicer<'_> {
+    #[inline]
+    fn copy_to(&mut self, end: usize) {
+        while let Some((gap, rest)) = self.gaps.split_first().filter(|(gap, _)| gap.start < end) {
+            self.out.extend_from_slice(&self.bytes[self.done..gap.start]);
+            (self.done, self.gaps) = (gap.end, rest);
+        }
+        self.out.extend_from_slice(&self.bytes[self.done..end]);
+        self.done = end;
+    }
+
+    /// Copies up to `range` and skips it.
+    #[inline]
+    fn skip(&mut self, range: Range<usize>) {
+        self.copy_to(range.start);
+        self.done = range.end;
+    }
+}
