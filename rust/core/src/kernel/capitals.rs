@@ -5,7 +5,7 @@ use once_cell::race::OnceBox;
 use super::Scratch;
 use super::char_map::{CharMap, Entry};
 use super::map::{self, Mapping};
-use super::masks::{Forward, Text};
+use super::masks::{Forward, Text, ascii_spaces};
 use crate::chars::{Class, chars};
 use crate::ops::case::{Capitals, Case, two_letters};
 use crate::simd::{BLOCK, Block, Level, Simd, bits, dispatch};
@@ -26,7 +26,7 @@ impl CapitalsPass {
         let cases =
             CASES.get_or_init(|| Box::new([Case::Lower, Case::Title].map(|case| CharMap::new(vec![Box::new(case)]))));
         // One more mask than blocks lets the map pass read 64 bits from any position.
-        scratch.masks.resize(input.blocks().len() + 1, 0);
+        scratch.masks.resize(scratch.masks.len().max(input.blocks().len() + 1), 0);
         let starts = &mut scratch.masks[..input.blocks().len()];
         match self.0 {
             Capitals::Words => dispatch!(level, simd => find_words(simd, input.padded(), starts)),
@@ -70,7 +70,7 @@ fn find_sentences<S: Simd>(simd: S, padded: &[u8], restarts: bool, starts: &mut 
         let mut openings = text.ends;
         if restarts {
             let stops = text.block.is(b'.') | text.block.is(b'!') | text.block.is(b'?');
-            openings |= (spaces | text.ascii_spaces()) & from_stop.next(stops);
+            openings |= (spaces | ascii_spaces(text.block)) & from_stop.next(stops);
         }
         *starts = firsts & from_opening.after(openings, !firsts & !openings);
     }

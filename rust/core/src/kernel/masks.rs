@@ -40,12 +40,6 @@ pub struct Backward {
 }
 
 impl Backward {
-    /// Whether what was last found runs on into the block before.
-    #[inline(always)]
-    pub fn runs_on(&self) -> bool {
-        self.carry != 0
-    }
-
     /// The bytes that precede a `seed` with nothing but `through` between.
     #[inline(always)]
     pub fn before(&mut self, seed: u64, through: u64) -> u64 {
@@ -54,15 +48,27 @@ impl Backward {
         found |= (found & through) >> 1;
         found |= (found & through) >> 1;
         if (found & through) >> 1 & !found != 0 {
-            let mut open = through >> 1;
-            for shift in [1, 2, 4, 8, 16, 32] {
-                found |= found >> shift & open;
-                open &= open >> shift;
-            }
+            found = spread_back(found, through);
         }
         self.carry = (seed | found & through) & 1;
         found
     }
+}
+
+/// `found`, and each byte that precedes a found byte of `through`, and so on.
+#[inline(always)]
+pub fn spread_back(mut found: u64, through: u64) -> u64 {
+    let mut open = through >> 1;
+    for shift in [1, 2, 4, 8, 16, 32] {
+        found |= found >> shift & open;
+        open &= open >> shift;
+    }
+    found
+}
+
+#[inline(always)]
+pub fn ascii_spaces<S: Simd>(block: Block<S>) -> u64 {
+    block.is(b' ') | block.within(b'\t', b'\r')
 }
 
 /// One block of a tile, with the masks that every pass needs.
@@ -85,25 +91,6 @@ impl<'a, S: Simd> Text<'a, S> {
         let block = Block::load(simd, bytes.first_chunk().expect("it is longer than a block"));
         let (ends, leads) = (block.at_least(End::LEAST), block.within(0xC0, End::LEAST - 1));
         Self { block, ends, tails: block.within(0x80, 0xBF), leads, bytes }
-    }
-
-    #[inline(always)]
-    pub fn is_ascii(&self) -> bool {
-        self.block.within(0x80, End::LEAST - 1) == 0
-    }
-
-    /// Whitespace, then whitespace and zero-width spaces.
-    #[inline(always)]
-    pub fn spaces_and_blanks(&self) -> [u64; 2] {
-        let ascii = self.ascii_spaces();
-        // Few first bytes start a blank, which spares most scripts the look-up.
-        let leads = self.block.is(0xC2) | self.block.within(0xE1, 0xE3) | self.block.is(0xEF);
-        self.classify(leads, [Class::SPACE, Class::BLANK]).map(|wide| wide | ascii)
-    }
-
-    #[inline(always)]
-    pub fn ascii_spaces(&self) -> u64 {
-        self.block.is(b' ') | self.block.within(b'\t', b'\r')
     }
 
     #[inline(always)]

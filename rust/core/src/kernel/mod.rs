@@ -46,7 +46,7 @@ impl Pass {
         out.truncate(0);
         match self {
             Self::Map(chars) => map::run(level, chars.as_ref(), input, out, limit, &mut scratch.texts)?,
-            Self::Spaces(pass) => pass.run(level, input, out, &mut scratch.words),
+            Self::Spaces(pass) => pass.run(level, input, out, &mut scratch.masks, &mut scratch.words),
             Self::Capitals(pass) => pass.run(level, input, out, limit, scratch)?,
             Self::Cut(cut) => rows::cut(level, cut, input, out, scratch),
             Self::Row(op) => rows::apply(level, op.as_ref(), input, out, limit, scratch)?,

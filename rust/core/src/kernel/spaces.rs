@@ -1,13 +1,27 @@
 //! One pass for any run of whitespace operations.
+//!
+//! It marks the whitespace of the whole tile, decides from the masks alone, and then writes. The
+//! deciding loop needs only each mask's two neighbours, so the compiler runs it on many masks at once.
 
-use super::masks::{Backward, Forward, Text};
+use super::masks::{ascii_spaces, spread_back};
 use super::words::{self, WordMasks};
-use crate::Tile;
-use crate::ops::Cut;
+use crate::chars::{Class, decode_first};
 use crate::ops::slices::Sides;
 use crate::ops::whitespace::SpaceOp;
-use crate::simd::{BLOCK, Level, Simd, dispatch};
+use crate::simd::{BLOCK, Block, Level, Simd, bits, dispatch};
 use crate::tile::window;
+use crate::{End, Tile};
+
+/// One mask of each kind for each block, with a block of row ends before the first and after the last.
+/// Every byte of a whitespace character is marked.
+struct Masks<'a> {
+    ends: &'a mut [u64],
+    spaces: &'a mut [u64],
+    blanks: &'a mut [u64],
+    dropped: &'a mut [u64],
+    /// What becomes a plain space.
+    blanked: &'a mut [u64],
+}
 
 #[derive(Default)]
 pub struct SpacesPass {
@@ -39,68 +53,119 @@ impl SpacesPass {
         (!self.collapse && !self.reads_words()).then_some(self.trim)
     }
 
-    pub(super) fn run(&self, level: Level, input: &Tile, out: &mut Tile, words: &mut Vec<WordMasks>) {
-        let words = match self.reads_words() {
-            // Whitespace between initials is never between digits, so it goes anyway.
-            true if self.separate_digits => words::separate_digits(level, input, words),
-            true => words::join_initials(level, input, words),
-            false => &[],
-        };
+    pub(super) fn run(
+        &self,
+        level: Level,
+        input: &Tile,
+        out: &mut Tile,
+        memory: &mut Vec<u64>,
+        words: &mut Vec<WordMasks>,
+    ) {
+        let count = input.blocks().len();
+        if memory.len() < 5 * (count + 2) {
+            memory.resize(5 * (count + 2), 0);
+        }
+        let mut parts = memory.chunks_exact_mut(count + 2);
+        let [ends, spaces, blanks, dropped, blanked] = std::array::from_fn(|_| parts.next().expect("there are five"));
+        let mut m = Masks { ends, spaces, blanks, dropped, blanked };
+        let inner = 1..count + 1;
+
+        let has_blank_block = dispatch!(level, simd => mark(simd, input, &mut m));
+        // Whitespace between initials is never between digits, so there it goes anyway.
+        if self.separate_digits {
+            let edits = (&mut m.dropped[inner.clone()], &mut m.blanked[inner.clone()]);
+            words::separate_digits(level, input, &m.blanks[inner.clone()], edits, words);
+        } else if self.join_initials {
+            words::join_initials(level, input, &m.spaces[inner.clone()], &mut m.dropped[inner.clone()], words);
+        }
+        if has_blank_block {
+            self.trim_blank_blocks(&mut m);
+        }
         let room = out.room(input.len());
-        let written = match words {
-            [] => dispatch!(level, simd => self.write::<_, false>(simd, input, words, room)),
-            _ => dispatch!(level, simd => self.write::<_, true>(simd, input, words, room)),
-        };
+        let written = dispatch!(level, simd => {
+            self.decide(&mut m);
+            let mut written = 0;
+            for (block, (dropped, blanked)) in input.blocks().iter().zip(m.dropped[1..].iter().zip(&m.blanked[1..])) {
+                written += Block::load(simd, block).set(*blanked, b' ').compress(!dropped, window(room, written));
+            }
+            written
+        });
         out.advance(written - input.filling());
     }
 
     #[inline(always)]
-    fn write<S: Simd, const WORDS: bool>(&self, simd: S, input: &Tile, words: &[WordMasks], out: &mut [u8]) -> usize {
-        let padded = input.padded();
+    fn decide(&self, m: &mut Masks) {
         let all_if = |wanted: bool| if wanted { u64::MAX } else { 0 };
         let (trim_start, trim_end, collapse) = (all_if(self.trim.start), all_if(self.trim.end), all_if(self.collapse));
-        let (mut from_start, mut from_space, mut from_edit) =
-            (Forward::AT_ROW_START, Forward::default(), Forward::default());
-        // `open_end` is true if the block before may have ended in a blank.
-        let (mut written, mut open_end) = (0, false);
-        for index in 0..input.blocks().len() {
-            let text = Text::at(simd, padded, index * BLOCK);
-            let (mut dropped, mut blanked) = if WORDS { (words[index].dropped, words[index].blanked) } else { (0, 0) };
-            // Trailing blanks are found within the block. Any in the blocks before it are taken back afterwards.
-            let mut to_end = Backward::default();
-            let (ends, was_open) = (text.ends & trim_end, open_end);
-            if text.is_ascii() {
-                // The same as below, where every character is one byte.
-                let spaces = text.ascii_spaces();
-                dropped |= spaces & (trim_start & from_start.after(text.ends, spaces) | to_end.before(ends, spaces));
-                dropped |= spaces & from_space.next(spaces & collapse);
-                blanked |= spaces & collapse;
-                open_end = spaces >> 63 != 0;
-            } else {
-                let ([spaces, blanks], tails) = (text.spaces_and_blanks(), text.tails);
-                dropped |= blanks
-                    & (trim_start & from_start.after(text.ends, blanks | tails) | to_end.before(ends, blanks | tails));
-                dropped |= spaces & from_space.after(spaces & collapse, tails);
-                blanked |= spaces & collapse;
-                // A character that runs on into the next block sends that block here too.
-                dropped |= tails & from_edit.after(dropped | blanked, tails);
-                open_end = (blanks | tails | text.leads) >> 63 != 0;
-            }
-            written += text.block.set(blanked, b' ').compress(!dropped, window(out, written));
-            if was_open & to_end.runs_on() {
-                let from_end = (!dropped >> text.ends.trailing_zeros()).count_ones() as usize;
-                written = trim_written_row(out, written - from_end, written);
+        let len = m.ends.len();
+        let (ends, spaces, blanks) = (&m.ends[..len], &m.spaces[..len], &m.blanks[..len]);
+        let (dropped, blanked) = (&mut m.dropped[..len], &mut m.blanked[..len]);
+        for at in 1..len - 1 {
+            let starts = ends[at] << 1 | u64::from(ends_at_row_start(ends[at - 1], blanks[at - 1]));
+            let leading = blanks[at] & !blanks[at].wrapping_add(starts & blanks[at]);
+            let stops = ends[at] >> 1 | u64::from(starts_at_row_end(ends[at + 1], blanks[at + 1])) << 63;
+            let trailing = blanks[at] & spread_back(stops, blanks[at]);
+            let repeated = spaces[at] & (spaces[at] << 1 | spaces[at - 1] >> 63);
+            dropped[at] |= leading & trim_start | trailing & trim_end | repeated & collapse;
+            blanked[at] |= spaces[at] & collapse;
+        }
+    }
+
+    /// A block of nothing but blanks hides a row's edge from its neighbour. Where it is trimmed, it becomes that edge.
+    #[cold]
+    fn trim_blank_blocks(&self, m: &mut Masks) {
+        let inner = 1..m.ends.len() - 1;
+        let onward = inner.clone().filter(|_| self.trim.start).map(|at| (at, at - 1));
+        for (at, beside) in onward.chain(inner.rev().filter(|_| self.trim.end).map(|at| (at, at + 1))) {
+            let reaches = if beside < at { ends_at_row_start } else { starts_at_row_end };
+            if m.blanks[at] == u64::MAX && reaches(m.ends[beside], m.blanks[beside]) {
+                (m.ends[at], m.blanks[at], m.dropped[at]) = (u64::MAX, 0, u64::MAX);
             }
         }
-        written
     }
 }
 
-/// Removes the blanks before the row end at `end`, and returns the new number of bytes written.
-#[cold]
-#[inline(never)]
-fn trim_written_row(out: &mut [u8], end: usize, written: usize) -> usize {
-    let kept = Cut::Trim(Sides { start: false, end: true }).range(&out[..end]).end;
-    out.copy_within(end..written, kept);
-    written - (end - kept)
+/// Whether the last byte of a block that is not blank is a row end.
+#[inline(always)]
+fn ends_at_row_start(ends: u64, blanks: u64) -> bool {
+    ends > !(ends | blanks)
+}
+
+/// Whether the first byte of a block that is not blank is a row end.
+#[inline(always)]
+fn starts_at_row_end(ends: u64, blanks: u64) -> bool {
+    blanks.wrapping_add(1) & ends & !blanks != 0
+}
+
+/// Fills the masks of row ends and whitespace, and clears the others. Returns whether a block is all blanks.
+#[inline(always)]
+fn mark<S: Simd>(simd: S, input: &Tile, m: &mut Masks) -> bool {
+    let len = m.ends.len();
+    let (ends, spaces, blanks) = (&mut m.ends[..len], &mut m.spaces[..len], &mut m.blanks[..len]);
+    (ends[0], spaces[0], ends[len - 1], spaces[len - 1]) = (u64::MAX, 0, u64::MAX, 0);
+    // The first bytes of the wider blanks are few, which spares most scripts a look-up.
+    let mut any_wide = 0;
+    for (block, ((ends, spaces), wide)) in
+        input.blocks().iter().zip(ends[1..].iter_mut().zip(&mut spaces[1..]).zip(&mut m.blanked[1..]))
+    {
+        let block = Block::load(simd, block);
+        (*ends, *spaces) = (block.at_least(End::LEAST), ascii_spaces(block));
+        *wide = block.is(0xC2) | block.within(0xE1, 0xE3) | block.is(0xEF);
+        any_wide |= *wide;
+    }
+    blanks.copy_from_slice(spaces);
+    for index in (1..len - 1).take_while(|_| any_wide != 0) {
+        for at in bits(std::mem::take(&mut m.blanked[index])) {
+            let Some(c) = decode_first(&input.padded()[(index - 1) * BLOCK + at..]) else { continue };
+            let bytes = ((1_u128 << c.len_utf8()) - 1) << at;
+            for (masks, class) in [(&mut *spaces, Class::SPACE), (&mut *blanks, Class::BLANK)] {
+                if Class::of(c).is(class) {
+                    masks[index] |= bytes as u64;
+                    masks[index + 1] |= (bytes >> 64) as u64;
+                }
+            }
+        }
+    }
+    m.dropped.fill(0);
+    blanks.iter().fold(false, |any, &mask| any | (mask == u64::MAX))
 }
