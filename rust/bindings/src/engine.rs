@@ -3,11 +3,11 @@
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyInt, PyList, PyString};
-use textcleanse_core::ops::{Op, Spec, Value};
+use textcleanse_core::ops::{Op, Spec, Texts, Value};
 use textcleanse_core::{End, Plan};
 
 use crate::arrow::ArrowData;
-use crate::errors::{Failures, config_error};
+use crate::errors::{Failures, build_error};
 use crate::strings::{self, Units};
 use crate::threads::with_memory;
 use crate::{lists, settings};
@@ -21,7 +21,10 @@ pub struct Engine {
 impl Engine {
     #[new]
     fn new(steps: Vec<(String, Bound<PyDict>)>, null_is_empty: bool, max_length: Option<usize>) -> PyResult<Self> {
-        let ops = steps.into_iter().map(|(kind, options)| Op::new(&spec(kind, &options)?).map_err(config_error));
+        let ops = steps
+            .into_iter()
+            .enumerate()
+            .map(|(step, (kind, options))| Op::new(&spec(kind, &options)?).map_err(|error| build_error(step, error)));
         let null = if null_is_empty { End::Empty } else { End::Null };
         Ok(Self { plan: Plan::new(ops.collect::<PyResult<Vec<_>>>()?, null, max_length, settings::level()) })
     }
@@ -75,7 +78,11 @@ fn spec(kind: String, options: &Bound<PyDict>) -> PyResult<Spec> {
         } else if value.is_instance_of::<PyString>() {
             Value::Text(value.extract()?)
         } else {
-            Value::Pairs(value.cast::<PyDict>()?.items().extract()?)
+            let mut texts = Texts::default();
+            for item in value.try_iter()? {
+                texts.push(item?.cast::<PyString>()?.to_str()?);
+            }
+            Value::Texts(texts)
         };
         Ok((name.extract()?, value))
     });

@@ -2,6 +2,7 @@
 
 use arrow_schema::ArrowError;
 use pyo3::prelude::*;
+use textcleanse_core::ops::BuildError;
 use textcleanse_core::{End, Fault, RowFault};
 
 /// The rows that could not be cleansed, in order, each with its key in `errors.REASONS`.
@@ -18,6 +19,7 @@ pub enum Stop {
 pub fn reason(end: End) -> &'static str {
     match end {
         End::TooLong => "too_long",
+        End::NoId => "no_id",
         End::Text | End::Null | End::Empty => unreachable!("not a failure"),
     }
 }
@@ -31,6 +33,16 @@ fn raise(name: &str, args: impl for<'py> pyo3::call::PyCallArgs<'py>) -> PyErr {
 
 pub fn config_error(message: String) -> PyErr {
     raise("ConfigError", (message,))
+}
+
+/// `step` is the operation's place in its pipeline. Python words the message.
+pub fn build_error(step: usize, error: BuildError) -> PyErr {
+    match error {
+        BuildError::Conflict(first, later) => raise("Unbuildable", (step, "conflict", first, later)),
+        BuildError::Pattern(why) => raise("Unbuildable", (step, "pattern", why)),
+        BuildError::Group(name) => raise("Unbuildable", (step, "group", name)),
+        BuildError::Other(why) => config_error(why),
+    }
 }
 
 pub fn cleanse_error(message: String) -> PyErr {

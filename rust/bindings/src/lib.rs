@@ -1,28 +1,31 @@
 //! `textcleanse._native`: the core's plans, called on Python strings, lists and Arrow columns.
 
+#[allow(unsafe_code)]
+mod allocator;
 mod arrow;
 mod engine;
 mod errors;
 mod files;
 mod lists;
 mod numbers;
+mod profiling;
 mod settings;
 #[allow(unsafe_code)]
 mod strings;
 mod threads;
 
-/// Page faults on fresh memory cost more than the kernel does, and mimalloc reuses what is freed.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
-    use crate::arrow::ArrowData;
+    use crate::arrow::{ArrowData, Groups};
     #[pymodule_export]
     use crate::engine::Engine;
     #[pymodule_export]
-    use crate::files::CsvChunk;
+    use crate::files::{CsvChunk, JsonChunk, ParquetStitcher, check_utf8, guess_encoding, line_count, write_csv};
     #[pymodule_export]
-    use crate::settings::{code_paths, configure};
+    use crate::profiling::{shapes, tally};
+    #[pymodule_export]
+    use crate::settings::{code_paths, configure, version};
+    #[pymodule_export]
+    use crate::threads::work_alone;
 }

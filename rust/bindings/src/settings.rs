@@ -18,8 +18,16 @@ static SETTINGS: OnceLock<Settings> = OnceLock::new();
 #[pyfunction]
 pub fn configure(code_path: Option<&str>, threads: Option<usize>) -> PyResult<()> {
     let level = simd::level(code_path).map_err(|why| config_error(format!("TEXTCLEANSE_SIMD: {why}")))?;
-    SETTINGS.get_or_init(|| Settings { level, threads: threads.unwrap_or(usize::MAX) });
+    SETTINGS.get_or_init(|| {
+        crate::allocator::keep_large_blocks();
+        Settings { level, threads: threads.unwrap_or(usize::MAX) }
+    });
     Ok(())
+}
+
+#[pyfunction]
+pub fn version() -> &'static str {
+    env!("CARGO_PKG_VERSION")
 }
 
 /// The code paths that this CPU can run, slowest first.

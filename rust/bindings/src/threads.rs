@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use pyo3::Python;
+use pyo3::prelude::*;
 use textcleanse_core::{Tile, Workspace};
 
 use crate::errors::Stop;
@@ -44,13 +44,22 @@ pub fn with_memory<T>(run: impl FnOnce(&mut Memory) -> T) -> T {
     })
 }
 
+thread_local!(static ALONE: Cell<bool> = const { Cell::new(false) });
+
+/// Says whether this thread's calls may start no others, since it is one of many already. Returns what held before.
+#[pyfunction]
+pub fn work_alone(alone: bool) -> bool {
+    ALONE.replace(alone)
+}
+
 /// Cores that count as busy until it is dropped.
 struct Claim(usize);
 
 impl Claim {
     fn for_bytes(bytes: usize) -> Self {
         let wanted = (bytes / BYTES_PER_THREAD).min(settings::thread_cap());
-        let count = if wanted > 1 { wanted.min(cores().saturating_sub(BUSY.load(Relaxed))).max(1) } else { 1 };
+        let count =
+            if wanted > 1 && !ALONE.get() { wanted.min(cores().saturating_sub(BUSY.load(Relaxed))).max(1) } else { 1 };
         BUSY.fetch_add(count, Relaxed);
         Self(count)
     }

@@ -4,11 +4,13 @@
 //! a few passes of the kernel over a [`Tile`], a run of rows that fits the CPU's cache.
 
 pub mod chars;
+mod dictionary;
 mod kernel;
 pub mod ops;
 mod plan;
 mod run;
 pub mod simd;
+pub mod tally;
 mod tile;
 
 pub use plan::Plan;

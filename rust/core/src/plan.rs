@@ -95,6 +95,7 @@ fn add(stages: &mut Vec<Stage>, op: Op) {
         }
         (Op::Capitals(style), _) => Pass::Capitals(CapitalsPass(style)),
         (Op::Cut(cut), _) => Pass::Cut(cut),
+        (Op::Id(rule), _) => Pass::Id(rule),
         (Op::Row(op), _) => Pass::Row(op),
     };
     stages.push(Stage::Done(pass));

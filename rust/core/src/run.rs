@@ -118,7 +118,7 @@ impl Plan {
                 start = end as usize + 1;
             }
         }
-        Ok(any_long || self.passes.iter().any(|pass| matches!(pass, Pass::Row(_))))
+        Ok(any_long || self.passes.iter().any(Pass::can_reject))
     }
 
     #[inline]

@@ -17,10 +17,12 @@ pub enum End {
     Empty = 0xFD,
     /// The result is longer than the plan's `max_length`.
     TooLong = 0xFC,
+    /// `extract_id` found none, and was told that this is an error.
+    NoId = 0xFB,
 }
 
 impl End {
-    pub(crate) const LEAST: u8 = Self::TooLong as u8;
+    pub(crate) const LEAST: u8 = Self::NoId as u8;
 
     #[inline(always)]
     pub(crate) fn of(byte: u8) -> Self {
@@ -28,7 +30,8 @@ impl End {
             0xFF => Self::Text,
             0xFE => Self::Null,
             0xFD => Self::Empty,
-            _ => Self::TooLong,
+            0xFC => Self::TooLong,
+            _ => Self::NoId,
         }
     }
 
@@ -123,6 +126,18 @@ impl Tile {
         room[..text.len()].copy_from_slice(text);
         room[text.len()] = end as u8;
         self.len += text.len() + 1;
+    }
+
+    /// `push_row` for the first `len` bytes of `padded`, which has a block more.
+    #[inline(always)]
+    pub(crate) fn push_padded_row<S: Simd>(&mut self, simd: S, padded: &[u8], len: usize, end: End) {
+        let room = self.room(len + 1);
+        Block::load(simd, padded.first_chunk().expect("it is padded")).store(window(room, 0));
+        if len > BLOCK {
+            copy_exactly(padded, len, room);
+        }
+        room[len] = end as u8;
+        self.len += len + 1;
     }
 
     /// Appends rows up to `capacity` bytes, and at least one. Returns their number.

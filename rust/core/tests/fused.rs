@@ -67,21 +67,34 @@ fn text(rng: &mut Rng, pieces: &[&'static str], most: usize) -> String {
 }
 
 fn random_spec(rng: &mut Rng, pieces: &[&'static str]) -> Spec {
-    let overrides = (0..rng.usize(..3)).map(|_| (pick(rng, pieces).into(), text(rng, pieces, 4))).collect();
+    let (respelt, spellings) = (text(rng, pieces, 2), (0..4).map(|_| text(rng, pieces, 4)).collect());
+    let keys: Vec<_> = (0..4).map(|_| text(rng, pieces, 3) + "a").collect();
+    let steps = [0; 3].map(|_| pick(rng, &["0123456789", "abJRoOdLX", "a0123456789", "-", " ", "é"]));
     let mut options = vec![
         ("form", Value::Text(pick(rng, &["NFC", "NFD", "NFKC", "NFKD"]).into())),
-        ("overrides", Value::Pairs(overrides)),
+        ("respelt", Value::Text(respelt)),
+        ("whole_words", Value::Flag(true)),
+        ("missing", Value::Text("null".into())),
         ("keep", Value::Text(text(rng, pieces, 3))),
         ("chars", Value::Text(text(rng, pieces, 4))),
         ("ascii", Value::Flag(true)),
         ("separate_digits", Value::Flag(true)),
     ];
     options.retain(|_| rng.bool());
-    options.push(("count", Value::Count(rng.usize(1..12))));
-    Spec {
-        kind: pick(rng, KINDS).into(),
-        options: options.into_iter().map(|(name, value)| (name.into(), value)).collect(),
-    }
+    options.extend([
+        ("count", Value::Count(rng.usize(1..12))),
+        ("spellings", Value::Texts(spellings)),
+        ("keys", Value::Texts(keys.iter().collect())),
+        ("steps", Value::Texts(steps.iter().collect())),
+        (
+            "times",
+            Value::Text(
+                steps.map(|step| if step.is_ascii() && step.len() > 1 && rng.bool() { "+" } else { "1" }).concat(),
+            ),
+        ),
+    ]);
+    let kind = if rng.u8(..8) == 0 { pick(rng, &["extract_id", "remove_values", "null_if"]) } else { pick(rng, KINDS) };
+    Spec { kind: kind.into(), options: options.into_iter().map(|(name, value)| (name.into(), value)).collect() }
 }
 
 struct Bytes<'a>(&'a [Option<&'a [u8]>]);

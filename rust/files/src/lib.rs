@@ -2,6 +2,8 @@
 //! It knows nothing of Python or Arrow.
 
 pub mod csv;
+pub mod json;
+pub mod parquet;
 
 use std::ops::Range;
 

@@ -1,14 +1,15 @@
 //! Text columns one cell at a time, for files: made from a file's bytes, and read to write them back.
 
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, StringViewArray};
-use arrow_buffer::{Buffer, NullBufferBuilder};
+use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer, NullBufferBuilder};
 use arrow_schema::{DataType, Field};
 use textcleanse_files::Text;
 
-use super::view_bits::view;
+use super::view_bits::{INLINE, view};
 use super::{ArrowData, texts};
 use crate::errors::Stop;
 
@@ -48,12 +49,55 @@ impl TextCells {
         Ok(Self(if array.data_type() == &DataType::Utf8View {
             array.as_string_view().clone()
         } else {
-            texts(&array)?.collect()
+            match array.data_type() {
+                DataType::Utf8 => array.as_string::<i32>().into(),
+                DataType::LargeUtf8 => array.as_string::<i64>().into(),
+                _ => texts(&array)?.collect(),
+            }
         }))
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// How many of the `chosen` rows differ from those of `other`.
+    pub fn differences(&self, other: &Self, chosen: &BooleanBuffer) -> usize {
+        // The length and the first four bytes are in the view, and mostly settle it.
+        let (ours, theirs) = (self.0.views(), other.0.views());
+        let differs = |row: usize| {
+            ours[row] as u64 != theirs[row] as u64 && self.0.is_valid(row) || self.get(row) != other.get(row)
+        };
+        chosen.set_indices().filter(|&row| differs(row)).count()
     }
 
     #[inline]
     pub fn get(&self, row: usize) -> Option<&[u8]> {
         self.0.is_valid(row).then(|| self.0.value(row).as_bytes())
+    }
+
+    /// These cells in the `chosen` rows; elsewhere `others`, or null. No text is copied.
+    pub fn choose(&self, chosen: &BooleanBuffer, others: Option<&Self>) -> ArrowData {
+        let nulls = StringViewArray::new_null(if others.is_some() { 0 } else { chosen.len() });
+        let (first, second) = (&self.0, others.map_or(&nulls, |others| &others.0));
+        assert!(first.len() == chosen.len() && second.len() == chosen.len());
+        let renumbered = (first.data_buffers().len() as u128) << 64;
+        let views =
+            chosen.iter().zip(first.views().iter().zip(second.views())).map(|(is_chosen, (&first, &second))| {
+                select_unpredictable(
+                    is_chosen,
+                    first,
+                    second + select_unpredictable(second as u32 as usize > INLINE, renumbered, 0),
+                )
+            });
+        let valid_in = |array: &StringViewArray, rows: &BooleanBuffer| {
+            array.nulls().map_or_else(|| rows.clone(), |nulls| nulls.inner() & rows)
+        };
+        let valid = NullBuffer::new(&valid_in(first, chosen) | &valid_in(second, &!chosen));
+        let buffers = first.data_buffers().iter().chain(second.data_buffers().iter()).cloned().collect();
+        // SAFETY: each view is one of a valid array's, with its buffer's new number.
+        ArrowData::of(Arc::new(unsafe {
+            StringViewArray::new_unchecked(views.collect(), buffers, Some(valid).filter(|nulls| nulls.null_count() > 0))
+        }))
     }
 }

@@ -5,9 +5,12 @@ mod capsules;
 #[allow(unsafe_code)]
 mod cells;
 mod dictionaries;
+mod groups;
 mod nested;
 #[allow(unsafe_code)]
 mod offsets;
+#[allow(unsafe_code)]
+mod segments;
 #[allow(unsafe_code)]
 mod shared_buffer;
 mod spelling;
@@ -20,14 +23,16 @@ mod views;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, StringViewArray, new_empty_array, new_null_array};
+use arrow_array::{Array, ArrayRef, BooleanArray, StringViewArray, new_empty_array, new_null_array};
+use arrow_buffer::BooleanBuffer;
 use arrow_schema::{DataType, Field, FieldRef};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
-use pyo3::types::PyCapsule;
+use pyo3::types::{PyBytes, PyCapsule};
 use textcleanse_core::Plan;
 
 pub use self::cells::TextCells;
+pub use self::groups::Groups;
 use crate::errors::{Failures, Stop, cleanse_error};
 
 /// A column in Arrow memory. It has at least one chunk, and all its chunks have the field's type.
@@ -50,9 +55,51 @@ impl ArrowData {
         Self::of(Arc::new(values.iter().map(|value| value.as_deref()).collect::<StringViewArray>()))
     }
 
+    /// A column of `len` booleans, packed lowest bit first.
+    #[staticmethod]
+    fn from_bitmap(bits: &[u8], len: usize) -> Self {
+        Self::of(Arc::new(BooleanArray::new(BooleanBuffer::new(bits.into(), 0, len), None)))
+    }
+
     /// The values of a text column.
     fn to_list(&self) -> PyResult<Vec<Option<&str>>> {
         Ok(self.chunks.iter().map(texts).collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
+    }
+
+    /// This text column in the rows of `bitmap`; elsewhere `others`, or null.
+    fn choose(&self, bitmap: &[u8], others: Option<&Self>) -> PyResult<Self> {
+        let (chosen, others) = (TextCells::new(self)?, others.map(TextCells::new).transpose()?);
+        Ok(chosen.choose(&BooleanBuffer::new(bitmap.into(), 0, self.__len__()), others.as_ref()))
+    }
+
+    /// The column of any Arrow producer.
+    #[new]
+    fn adopt(column: &Bound<PyAny>) -> PyResult<Self> {
+        Self::import(column)
+    }
+
+    /// In how many rows of `bitmap` this text column and `other` differ.
+    fn differences(&self, py: Python, other: &Self, bitmap: &[u8]) -> PyResult<usize> {
+        let chosen = BooleanBuffer::new(bitmap.into(), 0, self.__len__());
+        Ok(py.detach(|| Ok::<_, Stop>(TextCells::new(self)?.differences(&TextCells::new(other)?, &chosen)))?)
+    }
+
+    #[getter]
+    fn is_text(&self) -> bool {
+        self.field.data_type().is_string()
+    }
+
+    /// The bitmap of the rows that are not null.
+    fn validity<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
+        let valid: BooleanBuffer =
+            self.chunks.iter().flat_map(|chunk| (0..chunk.len()).map(|row| chunk.is_valid(row))).collect();
+        PyBytes::new(py, valid.values())
+    }
+
+    /// The values of a text column in these rows.
+    fn items(&self, rows: Vec<usize>) -> PyResult<Vec<Option<String>>> {
+        let cells = TextCells::new(self)?;
+        Ok(rows.into_iter().map(|row| cells.get(row).map(|text| String::from_utf8_lossy(text).into_owned())).collect())
     }
 
     /// The interface lets a producer ignore the requested schema.

@@ -71,6 +71,14 @@ pub fn write_all<S: Simd>(simd: S, rows: Rows, buffer: u32, base: usize, out: &m
     }
 }
 
+/// The bytes in the rows that their views do not hold.
+#[inline(always)]
+pub fn long_bytes(rows: Rows) -> usize {
+    let if_long = |len: u32| if len > INLINE as u32 { len } else { 0 };
+    let later = rows.ends.iter().zip(&rows.ends[1..]).map(|(before, end)| if_long(end - before - 1));
+    (if_long(rows.ends[0]) + later.sum::<u32>()) as usize
+}
+
 /// Copies to `data` only the rows that their views do not hold, and points those views at the copies,
 /// for `data` at `base` in their buffer.
 #[inline(always)]

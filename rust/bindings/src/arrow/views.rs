@@ -3,17 +3,18 @@
 use std::hint::select_unpredictable;
 use std::mem::MaybeUninit;
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use arrow_array::{Array, ArrayRef, StringViewArray};
 use arrow_buffer::{Buffer, NullBuffer};
 use textcleanse_core::simd::{dispatch, prefetch};
 use textcleanse_core::{Plan, Rows, Source, Tile};
 
+use super::segments::Segments;
 use super::shared_buffer::SharedBuffer;
 use super::text::{Job, Rejects, TASK_BYTES, gather};
-use super::view_bits::{INLINE, keep_long_rows, view, write_all};
+use super::view_bits::{INLINE, keep_long_rows, long_bytes, view, write_all};
 use crate::errors::Stop;
 use crate::threads::{Halt, Memory};
 
@@ -23,8 +24,9 @@ pub struct ViewsJob<'a> {
     sources: Vec<&'a [u8]>,
     mean_length: usize,
     views: SharedBuffer<u128>,
-    /// The input's data buffers, if the plan only cuts; then those of the tasks.
-    buffers: Mutex<Vec<Buffer>>,
+    /// The input's data buffers, if the plan only cuts.
+    kept: &'a [Buffer],
+    segments: Segments,
     any_long: AtomicBool,
     rows_written: AtomicUsize,
 }
@@ -33,19 +35,18 @@ impl<'a> ViewsJob<'a> {
     pub fn new(plan: &Plan, input: &'a StringViewArray) -> Self {
         let data = input.data_buffers();
         let sample = input.views().iter().step_by(input.len() / 64 + 1).map(|&view| view as u32 as usize);
+        let mean_length = sample.clone().sum::<usize>() / sample.len().max(1);
+        let kept = if plan.cuts_only_up_to().is_some() { &data[..] } else { &[] };
         Self {
             input,
             sources: [input.views().inner().as_slice()].into_iter().chain(data.iter().map(Buffer::as_slice)).collect(),
-            mean_length: sample.clone().sum::<usize>() / sample.len().max(1),
+            mean_length,
             views: SharedBuffer::new(input.len()),
-            buffers: Mutex::new(if plan.cuts_only_up_to().is_some() { data.to_vec() } else { Vec::new() }),
+            kept,
+            segments: Segments::new(kept.len(), input.len() * (mean_length + 1)),
             any_long: AtomicBool::new(false),
             rows_written: AtomicUsize::new(0),
         }
-    }
-
-    fn buffers(&self) -> MutexGuard<'_, Vec<Buffer>> {
-        self.buffers.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The bytes from a row's text onwards, and the text's length. Short and long rows mix, so it does not branch.
@@ -78,55 +79,20 @@ impl<'a> ViewsJob<'a> {
         longest_given <= most
     }
 
-    /// Writes one tile's views, and appends the text that they point to to `data`. `rows_left` counts this tile's too.
-    fn write(
-        &self,
-        plan: &Plan,
-        rows: Rows,
-        rows_left: usize,
-        data: &mut Data,
-        spare: &mut Tile,
-        out: &mut [MaybeUninit<u128>],
-    ) {
+    /// Writes one tile's views, and the text that they point to.
+    fn write(&self, plan: &Plan, rows: Rows, spare: &mut Tile, out: &mut [MaybeUninit<u128>]) {
         // Where many rows fit their views, only the others are worth keeping.
         let is_sparse = rows.tile.len() < 2 * INLINE * out.len();
-        if data.number.is_none() || data.bytes.spare_capacity_mut().len() < rows.tile.len() {
-            self.store(data);
-            let mut buffers = self.buffers();
-            data.number = Some(buffers.len() as u32);
-            buffers.push(Buffer::default());
-        }
-        let (buffer, base) = (data.number.unwrap_or_default(), data.bytes.len());
-        dispatch!(plan.level(), simd => write_all(simd, rows, buffer, base, out));
-        let text = if is_sparse {
+        let len = if is_sparse { dispatch!(plan.level(), _ => long_bytes(rows)) } else { rows.tile.len() };
+        let place = self.segments.take(len);
+        self.any_long.fetch_or(len > 0, Relaxed);
+        dispatch!(plan.level(), simd => write_all(simd, rows, place.number, place.start, out));
+        if is_sparse {
             spare.truncate(0);
-            dispatch!(plan.level(), _ => keep_long_rows(rows, buffer, base, spare, out));
-            spare.text()
-        } else {
-            rows.tile.text()
-        };
-        if data.bytes.capacity() == 0 {
-            // Sized for the rest of the task if it is like this tile. If it is not, another buffer follows.
-            data.bytes.reserve_exact((text.len() * rows_left / out.len()).min(4 * TASK_BYTES).max(text.len()));
+            dispatch!(plan.level(), _ => keep_long_rows(rows, place.number, place.start, spare, out));
         }
-        data.bytes.extend_from_slice(text);
+        place.fill(if is_sparse { spare.text() } else { rows.tile.text() });
     }
-
-    fn store(&self, data: &mut Data) {
-        let Data { number: Some(number), mut bytes } = std::mem::take(data) else { return };
-        self.any_long.fetch_or(!bytes.is_empty(), Relaxed);
-        if bytes.len() < bytes.capacity() / 2 {
-            bytes.shrink_to_fit();
-        }
-        self.buffers()[number as usize] = Buffer::from_vec(bytes);
-    }
-}
-
-/// A data buffer that a task is filling.
-#[derive(Default)]
-struct Data {
-    number: Option<u32>,
-    bytes: Vec<u8>,
 }
 
 impl Source for ViewsJob<'_> {
@@ -172,20 +138,11 @@ impl Job for ViewsJob<'_> {
             .is_some_and(|most| dispatch!(plan.level(), _ => self.cut_in_place(plan, rows.start, most, out)));
         if !is_cut {
             let Memory { work, staged } = memory;
-            let mut data = Data::default();
             plan.run(self, rows.clone(), work, |first, results| {
                 rejects.note(first, results);
-                self.write(
-                    plan,
-                    results,
-                    rows.end - first,
-                    &mut data,
-                    staged,
-                    &mut out[first - rows.start..][..results.ends.len()],
-                );
+                self.write(plan, results, staged, &mut out[first - rows.start..][..results.ends.len()]);
                 Ok::<(), Stop>(())
             })?;
-            self.store(&mut data);
         }
         self.rows_written.fetch_add(rows.len(), Relaxed);
         Ok(())
@@ -193,10 +150,16 @@ impl Job for ViewsJob<'_> {
 
     fn finish(self, nulls: Option<NullBuffer>) -> ArrayRef {
         assert_eq!(self.rows_written.load(Relaxed), self.input.len());
-        let buffers = if self.any_long.load(Relaxed) { std::mem::take(&mut *self.buffers()) } else { Vec::new() };
-        // SAFETY: every view was written and points into its buffer, and the kernel turns UTF-8 into UTF-8.
-        Arc::new(unsafe {
-            StringViewArray::new_unchecked(self.views.into_vec(self.input.len()).into(), buffers.into(), nulls)
-        })
+        // SAFETY: every row has run, so every place is filled and every view is written and points
+        // into its buffer. The kernel turns UTF-8 into UTF-8.
+        unsafe {
+            let buffers =
+                self.kept.iter().cloned().chain(self.segments.finish()).filter(|_| self.any_long.load(Relaxed));
+            Arc::new(StringViewArray::new_unchecked(
+                self.views.into_vec(self.input.len()).into(),
+                buffers.collect(),
+                nulls,
+            ))
+        }
     }
 }

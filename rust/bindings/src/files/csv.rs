@@ -2,10 +2,10 @@ use arrow_buffer::Buffer;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
-use textcleanse_files::csv::{Layout, Output};
+use textcleanse_files::csv::{Layout, Output, write_rows};
 use textcleanse_files::{Text, count_lines};
 
-use super::{excerpts, gaps, share};
+use super::{broken_excerpts, excerpts, share};
 use crate::arrow::{ArrowData, TextCells};
 
 /// The whole rows at the start of some UTF-8 bytes.
@@ -35,18 +35,12 @@ impl CsvChunk {
         self.layout.consumed
     }
 
-    #[getter]
-    fn lines(&self) -> usize {
-        count_lines(&self.bytes[..self.layout.consumed])
+    fn lines(&self, py: Python) -> usize {
+        py.detach(|| count_lines(&self.bytes[..self.layout.consumed]))
     }
 
-    /// For each stretch that is no row: the line ends before it, its text, and why.
     fn broken(&self) -> Vec<((usize, String), &str)> {
-        let broken = self.layout.broken.iter();
-        excerpts(&self.bytes, broken.clone().map(|broken| broken.bytes.clone()))
-            .into_iter()
-            .zip(broken.map(|broken| &*broken.reason))
-            .collect()
+        broken_excerpts(&self.bytes, &self.layout.broken)
     }
 
     /// For each of `rows`, which are in order: the line ends before it, and its text.
@@ -95,11 +89,23 @@ impl CsvChunk {
                 source: *source,
                 values: cells.as_ref().map(|cells| |row| cells.get(row).unwrap_or_default()),
             });
-            let gaps = gaps(&self.layout.broken, rejected.into_iter().map(|row| self.layout.row(&self.bytes, row)));
+            let mut gaps: Vec<_> = self.layout.broken.iter().map(|broken| broken.bytes.clone()).collect();
+            gaps.extend(rejected.into_iter().map(|row| self.layout.row(&self.bytes, row)));
+            gaps.sort_unstable_by_key(|gap| gap.start);
             let mut out = Vec::with_capacity(self.layout.consumed + self.layout.consumed / 8);
             self.layout.splice(&self.bytes, self.width, &outputs.collect::<Vec<_>>(), &gaps, &mut out);
             out
         });
         Ok(PyBytes::new(py, &out))
     }
+}
+
+/// New rows of these text columns, which are equally long.
+#[pyfunction]
+pub fn write_csv<'py>(py: Python<'py>, columns: Vec<PyRef<ArrowData>>, separator: u8) -> PyResult<Bound<'py, PyBytes>> {
+    let cells = columns.iter().map(|column| TextCells::new(column)).collect::<Result<Vec<_>, _>>()?;
+    let getters: Vec<_> = cells.iter().map(|cells| |row| cells.get(row).unwrap_or_default()).collect();
+    let mut out = Vec::new();
+    write_rows(cells.first().map_or(0, TextCells::len), &getters, separator, &mut out);
+    Ok(PyBytes::new(py, &out))
 }

@@ -1,6 +1,9 @@
 //! Chunks of a file as Python sees them: columns to take out, and the bytes with new values put in.
 
 mod csv;
+mod encoding;
+mod json;
+mod parquet;
 
 use std::ops::Range;
 
@@ -8,19 +11,20 @@ use arrow_buffer::Buffer;
 use pyo3::pybacked::PyBackedBytes;
 use textcleanse_files::{Broken, count_lines};
 
-pub use self::csv::CsvChunk;
+pub use self::csv::{CsvChunk, write_csv};
+pub use self::encoding::{check_utf8, guess_encoding, line_count};
+pub use self::json::JsonChunk;
+pub use self::parquet::ParquetStitcher;
 
 /// Python's bytes as Arrow memory, so that columns can point into them.
 fn share(bytes: PyBackedBytes) -> Buffer {
     bytes::Bytes::from_owner(bytes).into()
 }
 
-/// The bytes to leave out of the output: the broken lines and the `rejected` rows, in order.
-fn gaps(broken: &[Broken], rejected: impl Iterator<Item = Range<usize>>) -> Vec<Range<usize>> {
-    let mut gaps: Vec<_> = broken.iter().map(|broken| broken.bytes.clone()).chain(rejected).collect();
-    gaps.sort_unstable_by_key(|gap| gap.start);
-    gaps.dedup();
-    gaps
+/// For each stretch that is no row: the line ends before it, its text, and why.
+fn broken_excerpts<'a>(bytes: &[u8], broken: &'a [Broken]) -> Vec<((usize, String), &'a str)> {
+    let texts = excerpts(bytes, broken.iter().map(|broken| broken.bytes.clone()));
+    texts.into_iter().zip(broken.iter().map(|broken| broken.reason.as_str())).collect()
 }
 
 /// For each of `ranges`, which are in order: the line ends before it, and its text.

@@ -71,6 +71,15 @@ pub fn ascii_spaces<S: Simd>(block: Block<S>) -> u64 {
     block.is(b' ') | block.within(b'\t', b'\r')
 }
 
+/// `N` runs of `len` masks out of `memory`, holding whatever they held.
+pub fn split<const N: usize>(memory: &mut Vec<u64>, len: usize) -> [&mut [u64]; N] {
+    if memory.len() < N * len {
+        memory.resize(N * len, 0);
+    }
+    let mut parts = memory.chunks_exact_mut(len);
+    std::array::from_fn(|_| parts.next().expect("room was made"))
+}
+
 /// One block of a tile, with the masks that every pass needs.
 pub struct Text<'a, S: Simd> {
     pub block: Block<S>,

@@ -2,6 +2,7 @@
 
 mod capitals;
 mod char_map;
+mod ids;
 mod map;
 mod masks;
 mod rows;
@@ -12,7 +13,8 @@ pub use capitals::CapitalsPass;
 pub use char_map::CharMap;
 pub use spaces::SpacesPass;
 
-use crate::ops::{Cut, RowOp};
+use crate::ops::ids::IdRule;
+use crate::ops::{Cut, RowOp, RowScratch};
 use crate::simd::Level;
 use crate::{Fault, Tile};
 
@@ -21,6 +23,7 @@ pub enum Pass {
     Spaces(SpacesPass),
     Capitals(CapitalsPass),
     Cut(Cut),
+    Id(Box<IdRule>),
     Row(Box<dyn RowOp>),
 }
 
@@ -31,9 +34,15 @@ pub struct Scratch {
     masks: Vec<u64>,
     words: Vec<words::WordMasks>,
     texts: [String; 2],
+    row: RowScratch,
 }
 
 impl Pass {
+    /// Whether it can end a row of text as something else.
+    pub fn can_reject(&self) -> bool {
+        matches!(self, Self::Id(_) | Self::Row(_))
+    }
+
     /// Reads a sealed tile and writes one. It stops with `Fault::TooLarge` soon after the output passes `limit` bytes.
     pub fn run(
         &self,
@@ -49,6 +58,7 @@ impl Pass {
             Self::Spaces(pass) => pass.run(level, input, out, &mut scratch.masks, &mut scratch.words),
             Self::Capitals(pass) => pass.run(level, input, out, limit, scratch)?,
             Self::Cut(cut) => rows::cut(level, cut, input, out, scratch),
+            Self::Id(rule) => ids::run(level, rule, input, out, scratch)?,
             Self::Row(op) => rows::apply(level, op.as_ref(), input, out, limit, scratch)?,
         }
         out.seal();

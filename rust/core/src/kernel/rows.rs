@@ -25,10 +25,11 @@ pub fn apply(
 ) -> Result<(), Fault> {
     let rows = input.rows(level, &mut scratch.ends);
     let result = &mut scratch.texts[0];
+    scratch.row.level = level;
     for (row, mut end) in rows.iter() {
         result.clear();
         if end == End::Text {
-            end = op.apply(as_text(row)?, result);
+            end = op.apply(as_text(row)?, result, &mut scratch.row);
         }
         within(out.len() + result.len(), limit)?;
         out.push_row(result.as_bytes(), end);

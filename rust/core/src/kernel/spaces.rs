@@ -3,7 +3,7 @@
 //! It marks the whitespace of the whole tile, decides from the masks alone, and then writes. The
 //! deciding loop needs only each mask's two neighbours, so the compiler runs it on many masks at once.
 
-use super::masks::{ascii_spaces, spread_back};
+use super::masks::{ascii_spaces, split, spread_back};
 use super::words::{self, WordMasks};
 use crate::chars::{Class, decode_first};
 use crate::ops::slices::Sides;
@@ -62,11 +62,7 @@ impl SpacesPass {
         words: &mut Vec<WordMasks>,
     ) {
         let count = input.blocks().len();
-        if memory.len() < 5 * (count + 2) {
-            memory.resize(5 * (count + 2), 0);
-        }
-        let mut parts = memory.chunks_exact_mut(count + 2);
-        let [ends, spaces, blanks, dropped, blanked] = std::array::from_fn(|_| parts.next().expect("there are five"));
+        let [ends, spaces, blanks, dropped, blanked] = split(memory, count + 2);
         let mut m = Masks { ends, spaces, blanks, dropped, blanked };
         let inner = 1..count + 1;
 

@@ -5,10 +5,10 @@ use icu_casemap::options::{LeadingAdjustment, TitlecaseOptions};
 use icu_locale_core::LanguageIdentifier;
 use writeable::Writeable;
 
-use super::{Context, MapOp, Op, Spec, base_class};
+use super::{BuildError, Context, MapOp, Op, Spec, base_class};
 use crate::chars::Class;
 
-pub(super) fn build(spec: &Spec) -> Result<Option<Op>, String> {
+pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
     Ok(Some(match spec.kind.as_str() {
         "lower" => Op::map(Case::Lower),
         "upper" => Op::map(Case::Upper),

@@ -3,10 +3,10 @@
 use once_cell::race::OnceBox;
 use regex::Regex;
 
-use super::{Context, MapOp, Op, Spec, attached};
+use super::{BuildError, Context, MapOp, Op, Spec, attached};
 use crate::chars::{CharSet, Class};
 
-pub(super) fn build(spec: &Spec) -> Result<Option<Op>, String> {
+pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
     let keep = |wanted| Op::map(Keep { wanted, also: spec.chars("keep") });
     Ok(Some(match spec.kind.as_str() {
         "replace_punctuation" => Op::map(ReplacePunctuation { keep: spec.chars("keep") }),

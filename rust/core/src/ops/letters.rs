@@ -6,15 +6,15 @@ use std::collections::BTreeMap;
 use any_ascii::any_ascii_char;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Context, MapOp, Op, Spec, base_class, case, compose};
+use super::{BuildError, Context, MapOp, Op, Spec, base_class, case, compose};
 use crate::MAX_VALUE_BYTES;
 use crate::chars::Class;
 
-pub(super) fn build(spec: &Spec) -> Result<Option<Op>, String> {
+pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
     let respell = |reach| {
-        let pairs = spec.pairs("overrides").iter();
-        let overrides = pairs.filter_map(|(from, to)| Some((from.chars().next()?, to.clone()))).collect();
-        Op::map(Respell { reach, overrides })
+        let chars = spec.text("respelt").unwrap_or_default().chars();
+        let spellings = spec.texts("spellings").into_iter().flat_map(|texts| texts.iter().map(String::from));
+        Op::map(Respell { reach, overrides: chars.zip(spellings).collect() })
     };
     Ok(Some(match spec.kind.as_str() {
         "fold_latin" => respell(Reach::Latin),

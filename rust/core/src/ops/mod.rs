@@ -3,9 +3,12 @@
 
 pub(crate) mod case;
 mod filters;
+pub(crate) mod ids;
 mod letters;
+mod patterns;
 pub(crate) mod slices;
 mod spec;
+mod values;
 pub(crate) mod whitespace;
 
 use std::borrow::Cow;
@@ -14,8 +17,10 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use crate::End;
 use crate::chars::Class;
+use crate::dictionary::Subject;
+use crate::simd::Level;
 pub use slices::Cut;
-pub use spec::{Spec, Value};
+pub use spec::{BuildError, Spec, Texts, Value};
 
 /// An operation, filed under the kind of pass that can run it.
 pub enum Op {
@@ -23,6 +28,7 @@ pub enum Op {
     Spaces(whitespace::SpaceOp),
     Capitals(case::Capitals),
     Cut(Cut),
+    Id(Box<ids::IdRule>),
     Row(Box<dyn RowOp>),
 }
 
@@ -66,18 +72,39 @@ pub trait MapOp: Send + Sync {
 /// An operation that needs the whole row.
 pub trait RowOp: Send + Sync {
     /// Appends the result. It may stop early once `out` is past `MAX_VALUE_BYTES`.
-    fn apply(&self, text: &str, out: &mut String) -> End;
+    fn apply(&self, text: &str, out: &mut String, scratch: &mut RowScratch) -> End;
+}
+
+/// What row operations reuse from one row to the next.
+pub struct RowScratch {
+    pub(crate) level: Level,
+    subject: Subject,
+}
+
+impl Default for RowScratch {
+    fn default() -> Self {
+        Self { level: Level::fallback(), subject: Subject::default() }
+    }
 }
 
 impl Op {
-    pub fn new(spec: &Spec) -> Result<Self, String> {
-        let families = [letters::build, filters::build, whitespace::build, case::build, slices::build];
+    pub fn new(spec: &Spec) -> Result<Self, BuildError> {
+        let families = [
+            letters::build,
+            filters::build,
+            whitespace::build,
+            case::build,
+            slices::build,
+            values::build,
+            patterns::build,
+            ids::build,
+        ];
         for build in families {
             if let Some(op) = build(spec)? {
                 return Ok(op);
             }
         }
-        Err(format!("unknown operation {:?}", spec.kind))
+        Err(BuildError::Other(format!("unknown operation {:?}", spec.kind)))
     }
 
     /// The definition: appends what `text` becomes.
@@ -87,7 +114,8 @@ impl Op {
             Self::Spaces(op) => op.apply(text, out),
             Self::Capitals(op) => op.apply(text, out),
             Self::Cut(cut) => out.push_str(&text[cut.range(text.as_bytes())]),
-            Self::Row(op) => return op.apply(text, out),
+            Self::Id(rule) => return rule.apply(text, out),
+            Self::Row(op) => return op.apply(text, out, &mut RowScratch::default()),
         }
         End::Text
     }
@@ -98,6 +126,7 @@ impl Op {
 }
 
 /// `text` in NFC.
+#[inline]
 pub(crate) fn compose(text: &str) -> Cow<'_, str> {
     let composed = text.is_ascii() || text.chars().all(|c| Class::of(c).is(Class::COMPOSED)) || is_nfc(text);
     if composed { Cow::Borrowed(text) } else { Cow::Owned(text.nfc().collect()) }

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::{Op, RowOp, Spec};
+use super::{BuildError, Op, RowOp, RowScratch, Spec};
 use crate::End;
 use crate::chars::{CharSet, Class, decode_first, decode_last};
 
-pub(super) fn build(spec: &Spec) -> Result<Option<Op>, String> {
+pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
     Ok(Some(match spec.kind.as_str() {
         "keep_start" => Op::Cut(Cut::KeepStart(spec.count()?)),
         "keep_end" => Op::Cut(Cut::KeepEnd(spec.count()?)),
@@ -166,7 +166,7 @@ struct PadStart {
 }
 
 impl RowOp for PadStart {
-    fn apply(&self, text: &str, out: &mut String) -> End {
+    fn apply(&self, text: &str, out: &mut String, _: &mut RowScratch) -> End {
         let length = if is_one_cluster_a_byte(text.as_bytes()) {
             text.len()
         } else if text.chars().all(|c| Class::of(c).is(Class::STANDS_ALONE)) {

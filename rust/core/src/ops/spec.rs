@@ -1,7 +1,8 @@
+//! An operation as Python hands it over: already checked, with every default filled in.
+
 use super::compose;
 use crate::chars::CharSet;
 
-/// An operation as Python hands it over: already checked, with every default filled in.
 #[derive(Clone, Debug)]
 pub struct Spec {
     pub kind: String,
@@ -13,7 +14,58 @@ pub enum Value {
     Flag(bool),
     Count(usize),
     Text(String),
-    Pairs(Vec<(String, String)>),
+    Texts(Texts),
+}
+
+/// The mistakes that only building an operation brings out.
+#[derive(Debug)]
+pub enum BuildError {
+    /// Two keys, by number, that match the same text and have different results.
+    Conflict(usize, usize),
+    /// What is wrong with a pattern.
+    Pattern(String),
+    /// A group that a replacement names and its pattern lacks.
+    Group(String),
+    Other(String),
+}
+
+/// Many strings in one allocation: a dictionary can have millions.
+#[derive(Clone, Debug, Default)]
+pub struct Texts {
+    joined: String,
+    ends: Vec<usize>,
+}
+
+impl Texts {
+    pub fn push(&mut self, text: &str) {
+        self.joined.push_str(text);
+        self.ends.push(self.joined.len());
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.joined.len()
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, index: usize) -> &str {
+        &self.joined[index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]]
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &str> {
+        (0..self.len()).map(|index| self.get(index))
+    }
+}
+
+impl<T: AsRef<str>> FromIterator<T> for Texts {
+    fn from_iter<I: IntoIterator<Item = T>>(texts: I) -> Self {
+        let mut all = Self::default();
+        texts.into_iter().for_each(|text| all.push(text.as_ref()));
+        all
+    }
 }
 
 impl Spec {
@@ -21,14 +73,22 @@ impl Spec {
         self.options.iter().find(|(key, _)| key == name).map(|(_, value)| value)
     }
 
+    fn lacks(&self, name: &str) -> BuildError {
+        BuildError::Other(format!("{} needs {name}", self.kind))
+    }
+
     pub(super) fn flag(&self, name: &str) -> bool {
         matches!(self.get(name), Some(Value::Flag(true)))
     }
 
-    pub(super) fn count(&self) -> Result<usize, String> {
-        match self.get("count") {
+    pub(super) fn count(&self) -> Result<usize, BuildError> {
+        self.count_of("count")
+    }
+
+    pub(super) fn count_of(&self, name: &str) -> Result<usize, BuildError> {
+        match self.get(name) {
             Some(&Value::Count(count)) => Ok(count),
-            _ => Err(format!("{} needs a count", self.kind)),
+            _ => Err(self.lacks(name)),
         }
     }
 
@@ -44,10 +104,10 @@ impl Spec {
         compose(self.text(name).unwrap_or_default()).chars().collect()
     }
 
-    pub(super) fn pairs(&self, name: &str) -> &[(String, String)] {
+    pub(super) fn texts(&self, name: &str) -> Result<&Texts, BuildError> {
         match self.get(name) {
-            Some(Value::Pairs(pairs)) => pairs,
-            _ => &[],
+            Some(Value::Texts(texts)) => Ok(texts),
+            _ => Err(self.lacks(name)),
         }
     }
 }

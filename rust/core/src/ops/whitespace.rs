@@ -1,10 +1,10 @@
 //! `join_initials`, `collapse_spaces`, the trims and `remove_spaces`.
 
 use super::slices::Sides;
-use super::{Context, Cut, MapOp, Op, Spec, base_class};
+use super::{BuildError, Context, Cut, MapOp, Op, Spec, base_class};
 use crate::chars::Class;
 
-pub(super) fn build(spec: &Spec) -> Result<Option<Op>, String> {
+pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
     let trim = |start, end| match spec.text("chars") {
         Some(_) => Op::Cut(Cut::TrimChars(Sides { start, end }, spec.chars("chars"))),
         None => Op::Spaces(SpaceOp::Trim(Sides { start, end })),

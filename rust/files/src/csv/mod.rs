@@ -5,14 +5,16 @@ mod splice;
 
 use std::ops::Range;
 
-pub use splice::{Output, push_cell};
+pub use splice::{Output, write_rows};
 
 use crate::{Broken, Text, past_line_end};
 
 const QUOTE: u8 = b'"';
+pub const PLAIN: u8 = b'\n';
 
-/// The rows of some bytes. Blank lines are not rows. Positions have 32 bits: one line is far shorter.
+/// The rows of some bytes. Blank lines are rows only in plain text. Positions have 32 bits: one line is far shorter.
 pub struct Layout {
+    /// `PLAIN` for text with one value a line, which has no quotes either.
     separator: u8,
     /// For each row: the position of its first cell, then one past the end of each cell.
     fences: Vec<u32>,
@@ -55,7 +57,7 @@ impl Layout {
 
     #[inline]
     pub fn text(&self, bytes: &[u8], row: usize, column: usize) -> Option<Text> {
-        self.cell(row, column).map(|cell| text(bytes, cell))
+        self.cell(row, column).map(|cell| if self.separator == PLAIN { Text::At(cell) } else { text(bytes, cell) })
     }
 }
 

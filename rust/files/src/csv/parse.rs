@@ -6,7 +6,7 @@
 use csv_core::ReadFieldResult;
 use memchr::{memchr_iter, memchr2, memrchr2};
 
-use super::{Layout, QUOTE};
+use super::{Layout, PLAIN, QUOTE};
 use crate::{Broken, past_line_end};
 
 impl Layout {
@@ -17,6 +17,15 @@ impl Layout {
         let lines = if is_last { bytes } else { &bytes[..memrchr2(b'\n', b'\r', settled).map_or(0, |at| at + 1)] };
         let empty = || Self { separator, fences: Vec::new(), rows: vec![0], broken: Vec::new(), consumed: 0 };
         let mut layout = empty();
+        if separator == PLAIN {
+            while layout.consumed < lines.len() {
+                let end =
+                    memchr2(b'\n', b'\r', &lines[layout.consumed..]).map_or(lines.len(), |at| layout.consumed + at);
+                layout.fences.extend([layout.consumed as u32, end as u32 + 1]);
+                layout.finish_row(lines, past_line_end(lines, end), 1);
+            }
+            return layout;
+        }
         if !layout.read_regular(lines, width) {
             layout = empty();
         }

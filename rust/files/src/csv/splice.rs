@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Layout, QUOTE, text};
+use super::{Layout, PLAIN, QUOTE, text};
 use crate::{Splicer, Text};
 
 /// One column of the output.
@@ -33,7 +33,7 @@ impl Layout {
             if later_gaps.peek().is_some_and(|gap| gap.start == start) {
                 continue;
             }
-            if !in_place || self.width(row) < width.max(2) {
+            if !in_place || self.width(row) < width.max(2) && self.separator != PLAIN {
                 self.rebuild_row(row, width, outputs, &mut splicer);
                 continue;
             }
@@ -81,6 +81,9 @@ impl Layout {
 
     #[inline]
     fn replace_cell(&self, bytes: &[u8], cell: Range<usize>, value: &[u8], out: &mut Vec<u8>) {
+        if self.separator == PLAIN {
+            return out.extend_from_slice(value);
+        }
         let given = &bytes[cell.clone()];
         // Only a value with a quote, or a cell with text after its closing quote, could be written another way.
         if (given.last() != Some(&QUOTE) && given.first() == Some(&QUOTE) || needs_quotes(value, self.separator))
@@ -100,9 +103,20 @@ fn needs_quotes(value: &[u8], separator: u8) -> bool {
     value.iter().fold(false, |any, &byte| any | (byte == separator) | matches!(byte, QUOTE | b'\n' | b'\r'))
 }
 
+/// Appends `rows` new rows, each ended by a line feed.
+pub fn write_rows<'a>(rows: usize, columns: &[impl Fn(usize) -> &'a [u8]], separator: u8, out: &mut Vec<u8>) {
+    for row in 0..rows {
+        for (index, column) in columns.iter().enumerate() {
+            out.extend((index > 0).then_some(separator));
+            push_cell(column(row), columns.len() == 1 && column(row).is_empty(), separator, out);
+        }
+        out.push(b'\n');
+    }
+}
+
 /// Appends a cell, in quotes if it needs them or is `quoted`.
 #[inline]
-pub fn push_cell(value: &[u8], quoted: bool, separator: u8, out: &mut Vec<u8>) {
+fn push_cell(value: &[u8], quoted: bool, separator: u8, out: &mut Vec<u8>) {
     if !quoted && !needs_quotes(value, separator) {
         return out.extend_from_slice(value);
     }

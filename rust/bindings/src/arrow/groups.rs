@@ -1,0 +1,114 @@
+//! Sorts rows into groups with equal values, so that a condition is evaluated once for each group.
+
+use std::hash::Hash;
+
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, ArrayRef};
+use arrow_buffer::{ArrowNativeType, BooleanBuffer};
+use arrow_schema::DataType;
+use foldhash::HashMap;
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+
+use super::{ArrowData, texts};
+
+#[pyclass(frozen, module = "textcleanse._native")]
+pub struct Groups {
+    /// Each row's group.
+    codes: Vec<u32>,
+    /// Each group's first row.
+    #[pyo3(get)]
+    firsts: Vec<usize>,
+}
+
+#[pymethods]
+impl Groups {
+    /// `columns` has at least one, and all are equally long.
+    #[new]
+    fn new(py: Python, columns: Vec<Bound<PyAny>>) -> PyResult<Self> {
+        let columns = columns.iter().map(ArrowData::import).collect::<PyResult<Vec<_>>>()?;
+        let both = |a: Self, b: Self| {
+            Self::by(a.codes.len(), a.codes.iter().zip(&b.codes).map(|(&a, &b)| u64::from(a) << 32 | u64::from(b)))
+        };
+        Ok(py.detach(|| columns.iter().map(Self::of).reduce(both)).unwrap_or_else(|| Self::by(0, 0..0)))
+    }
+
+    /// The bitmap of the rows whose group has a byte other than zero in `wanted`.
+    fn rows_of<'py>(&self, py: Python<'py>, wanted: &[u8]) -> Bound<'py, PyBytes> {
+        let rows = BooleanBuffer::collect_bool(self.codes.len(), |row| wanted[self.codes[row] as usize] != 0);
+        PyBytes::new(py, &rows.values()[..self.codes.len().div_ceil(8)])
+    }
+}
+
+impl Groups {
+    fn with_capacity(rows: usize) -> Self {
+        Self { codes: Vec::with_capacity(rows), firsts: Vec::new() }
+    }
+
+    fn by<K: Hash + Eq>(rows: usize, keys: impl Iterator<Item = K>) -> Self {
+        let (mut groups, mut codes) = (Self::with_capacity(rows), HashMap::default());
+        keys.for_each(|key| {
+            let code = *codes.entry(key).or_insert_with(|| groups.open());
+            groups.codes.push(code);
+        });
+        groups
+    }
+
+    /// A new group, which the next row starts.
+    #[cold]
+    fn open(&mut self) -> u32 {
+        self.firsts.push(self.codes.len());
+        self.firsts.len() as u32 - 1
+    }
+
+    fn of(column: &ArrowData) -> Self {
+        let (rows, chunks) = (column.__len__(), column.chunks.iter());
+        let kind = match column.field.data_type() {
+            // Chunks may differ in their categories.
+            DataType::Dictionary(keys, _) if column.chunks.len() == 1 => keys,
+            other => other,
+        };
+        match (kind, kind.primitive_width()) {
+            (DataType::Utf8 | DataType::LargeUtf8 | DataType::Utf8View, _) => {
+                Self::by(rows, chunks.filter_map(|chunk| texts(chunk).ok()).flatten())
+            }
+            (DataType::Boolean, _) => Self::by(rows, chunks.flat_map(|chunk| chunk.as_boolean())),
+            (DataType::Dictionary(..), _) => {
+                Self::by(rows, chunks.enumerate().flat_map(|(index, chunk)| keys(chunk).map(move |key| (index, key))))
+            }
+            (_, Some(1)) => Self::by_bits::<u8>(column),
+            (_, Some(2)) => Self::by_bits::<u16>(column),
+            (_, Some(4)) => Self::by_bits::<u32>(column),
+            (_, Some(8)) => Self::by_bits::<u64>(column),
+            _ => Self { codes: (0..rows as u32).collect(), firsts: (0..rows).collect() },
+        }
+    }
+
+    /// Small numbers, which conditions mostly read, need no hashing.
+    fn by_bits<T: ArrowNativeType + Into<u64>>(column: &ArrowData) -> Self {
+        const NONE: u32 = u32::MAX;
+        let (mut groups, mut small, mut large, mut null) =
+            (Self::with_capacity(column.__len__()), [NONE; 4096], HashMap::default(), NONE);
+        for chunk in &column.chunks {
+            let data = chunk.to_data();
+            for (row, &bits) in data.buffer::<T>(0)[..data.len()].iter().enumerate() {
+                let code = match bits.into() {
+                    _ if data.is_null(row) => &mut null,
+                    bits @ ..4096 => &mut small[bits as usize],
+                    bits => large.entry(bits).or_insert(NONE),
+                };
+                if *code == NONE {
+                    *code = groups.open();
+                }
+                groups.codes.push(*code);
+            }
+        }
+        groups
+    }
+}
+
+fn keys(chunk: &ArrayRef) -> impl Iterator<Item = Option<usize>> {
+    let dictionary = chunk.as_any_dictionary();
+    let keys = if dictionary.values().is_empty() { vec![0; chunk.len()] } else { dictionary.normalized_keys() };
+    keys.into_iter().enumerate().map(|(row, key)| chunk.is_valid(row).then_some(key))
+}

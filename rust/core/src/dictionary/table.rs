@@ -1,0 +1,155 @@
+//! The entries, by the hash of their pieces.
+
+use std::hash::{BuildHasher, RandomState};
+
+use hashbrown::HashTable;
+
+use super::subject::{Cuts, Rules, Subject};
+use super::{Match, Scope};
+use crate::ops::{Texts, compose};
+use crate::simd::Level;
+
+pub struct Dictionary {
+    pub rules: Rules,
+    /// Folded.
+    keys: Vec<u8>,
+    slots: HashTable<Slot>,
+    /// By hash, four pairs of bits a byte: whether an entry may end here, and whether one may go on.
+    filter: Vec<u8>,
+    /// Random, so that no text can be made to collide.
+    seeds: [u64; 2],
+}
+
+#[derive(Clone, Copy)]
+struct Slot {
+    start: usize,
+    len: u32,
+    entry: u32,
+}
+
+const ENDS: u8 = 1;
+const GOES_ON: u8 = 2;
+
+impl Dictionary {
+    /// Of keys that match the same text the first counts; `on_repeat` is told its number and the later one's.
+    pub fn new<E>(
+        rules: Rules,
+        keys: &Texts,
+        mut on_repeat: impl FnMut(usize, usize) -> Result<(), E>,
+    ) -> Result<Self, E> {
+        let pieces = if rules.whole_words() { keys.bytes() / 4 + keys.len() } else { keys.bytes() };
+        let mut this = Self {
+            rules,
+            keys: Vec::with_capacity(keys.bytes()),
+            slots: HashTable::with_capacity(keys.len()),
+            filter: vec![0; (pieces * 2).next_power_of_two().clamp(1 << 12, 1 << 25)],
+            seeds: [0, 1].map(|number| RandomState::new().hash_one(number)),
+        };
+        let (mut subject, level) = (Subject::default(), Level::new());
+        for (entry, key) in keys.iter().enumerate() {
+            subject.prepare(&this.rules, &compose(key), level);
+            let (folded, mut hash, mut start) = (subject.folded(), 0, 0);
+            for end in subject.cuts_after(0) {
+                hash = this.hash_on(hash, &folded.padded()[start..], end - start);
+                let (byte, shift) = this.filter_place(hash);
+                this.filter[byte] |= if end == folded.len() { ENDS } else { GOES_ON } << shift;
+                start = end;
+            }
+            if let Some(first) = this.entry_of(hash, folded.text()) {
+                on_repeat(first, entry)?;
+                continue;
+            }
+            let slot = Slot { start: this.keys.len(), len: folded.len() as u32, entry: entry as u32 };
+            this.slots.insert_unique(hash, slot, |_| unreachable!("the table has room for every key"));
+            this.keys.extend_from_slice(folded.text());
+        }
+        Ok(this)
+    }
+
+    /// Hashes in the first `len` bytes of `padded`.
+    #[inline(always)]
+    fn hash_on(&self, mut hash: u64, mut padded: &[u8], mut len: usize) -> u64 {
+        loop {
+            let bytes = u128::from_le_bytes(*padded.first_chunk().expect("the text is padded"));
+            // Filled with a byte that UTF-8 never uses, so that the length counts.
+            let bytes = bytes | !1 << (8 * len.min(16) - 1);
+            let product =
+                u128::from(bytes as u64 ^ self.seeds[0] ^ hash) * u128::from((bytes >> 64) as u64 ^ self.seeds[1]);
+            hash = product as u64 ^ (product >> 64) as u64;
+            if len <= 16 {
+                return hash;
+            }
+            (padded, len) = (&padded[16..], len - 16);
+        }
+    }
+
+    #[inline(always)]
+    fn filter_place(&self, hash: u64) -> (usize, u32) {
+        ((hash >> 27) as usize & (self.filter.len() - 1), (hash >> 24) as u32 & 6)
+    }
+
+    #[inline(always)]
+    fn entry_of(&self, hash: u64, key: &[u8]) -> Option<usize> {
+        let slot = self.slots.find(hash, |slot| &self.keys[slot.start..][..slot.len as usize] == key)?;
+        Some(slot.entry as usize)
+    }
+
+    /// The end and number of the longest entry that starts at `start` and ends at one of `cuts`.
+    #[inline(always)]
+    fn longest(&self, padded: &[u8], start: usize, cuts: Cuts) -> Option<(usize, usize)> {
+        let (mut hash, mut done, mut found) = (0, start, None);
+        for end in cuts {
+            hash = self.hash_on(hash, &padded[done..], end - done);
+            let (byte, shift) = self.filter_place(hash);
+            let signs = self.filter[byte] >> shift;
+            if signs & ENDS != 0 {
+                found = self.entry_of(hash, &padded[start..end]).map(|entry| (end, entry)).or(found);
+            }
+            if signs & GOES_ON == 0 {
+                break;
+            }
+            done = end;
+        }
+        found
+    }
+
+    /// Shows `take` each match in `text`, which `subject` was prepared from: leftmost, then longest.
+    /// It returns the position from which the next may start, or `None` to stop.
+    #[inline(always)]
+    pub fn find(&self, subject: &Subject, text: &str, scope: Scope, mut take: impl FnMut(Match) -> Option<usize>) {
+        let (mut last_start, mut first_end) = (text.len(), 0);
+        if matches!(scope, Scope::Start | Scope::Whole) {
+            last_start = text.len() - text.trim_start().len();
+        }
+        if matches!(scope, Scope::End | Scope::Whole) {
+            first_end = text.trim_end().len();
+        }
+        let (padded, mut cuts) = (subject.folded().padded(), subject.cuts_after(0));
+        let (mut start, mut first_start) = (Some(0), 0);
+        while let Some(at) = start {
+            let given = subject.given(at);
+            if given > last_start {
+                return;
+            }
+            if given >= first_start
+                && let Some((end, entry)) = self.longest(padded, at, cuts.clone())
+                && subject.given(end) >= first_end
+            {
+                match take(Match { range: given..subject.given(end), entry }) {
+                    Some(next) if scope == Scope::Anywhere => first_start = next,
+                    _ => return,
+                }
+            }
+            start = cuts.next();
+        }
+    }
+
+    /// Whether the whole subject is an entry.
+    pub fn holds(&self, subject: &Subject) -> bool {
+        let folded = subject.folded();
+        match self.longest(folded.padded(), 0, subject.cuts_after(0)) {
+            Some((end, _)) => end == folded.len(),
+            None => folded.is_empty() && self.entry_of(0, b"").is_some(),
+        }
+    }
+}

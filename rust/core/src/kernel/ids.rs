@@ -1,0 +1,74 @@
+//! `extract_id` on a tile: masks find where an ID could start, and the rule checks only those places.
+
+use super::masks::Text;
+use super::{Scratch, as_text};
+use crate::ops::ids::IdRule;
+use crate::simd::{BLOCK, Level, dispatch};
+use crate::{End, Fault, Tile};
+
+/// Looking further ahead rules out next to nothing more.
+const PROBES: usize = 16;
+
+pub fn run(level: Level, rule: &IdRule, input: &Tile, out: &mut Tile, scratch: &mut Scratch) -> Result<(), Fault> {
+    let (count, padded) = (input.blocks().len(), input.padded());
+    let [letters, digits, starts, wide] = super::masks::split(&mut scratch.masks, count + 1);
+    let rows = input.rows(level, &mut scratch.ends);
+    dispatch!(level, simd => {
+        let mut carry = 0;
+        for index in 0..count {
+            let text = Text::at(simd, padded, index * BLOCK);
+            (letters[index], digits[index], wide[index]) = (text.ascii_letters(), text.ascii_digits(), text.leads);
+            starts[index] = !((letters[index] | digits[index]) << 1 | carry);
+            carry = (letters[index] | digits[index]) >> 63;
+        }
+        for (distance, kinds) in rule.opening.iter().take(PROBES).enumerate() {
+            let [with_letters, with_digits, with_others] = [kinds.letters, kinds.digits, kinds.others].map(|is| u64::from(is).wrapping_neg());
+            let fits = |letters: u64, digits: u64| letters & with_letters | digits & with_digits | !(letters | digits) & with_others;
+            for (starts, (letters, digits)) in starts.iter_mut().zip(letters.windows(2).zip(digits.windows(2))) {
+                *starts &= fits(letters[0], digits[0]) >> distance | fits(letters[1], digits[1]) << 1 << (63 - distance);
+            }
+        }
+        // The last masks end every search.
+        (starts[count], wide[count]) = (u64::MAX, u64::MAX);
+
+        let (mut next_start, mut next_wide) = (first_from(starts, 0), first_from(wide, 0));
+        for (row, range) in rows.ranges().enumerate() {
+            let (mut kept, mut end) = (range.clone(), rows.end(row));
+            if next_start < range.start {
+                next_start = first_from(starts, range.start);
+            }
+            if next_wide < range.end {
+                next_wide = first_from(wide, range.end);
+                let result = &mut scratch.texts[0];
+                result.clear();
+                let end = rule.apply(as_text(&padded[range])?, result);
+                out.push_row(result.as_bytes(), end);
+                continue;
+            }
+            while end == End::Text {
+                if next_start >= range.end {
+                    end = rule.missing;
+                    break;
+                }
+                if let Some(len) = rule.length(&padded[next_start..range.end]) {
+                    kept = next_start..next_start + len;
+                    break;
+                }
+                next_start = first_from(starts, next_start + 1);
+            }
+            out.push_padded_row(simd, &padded[kept.start..], if end == End::Text { kept.len() } else { 0 }, end);
+        }
+        Ok(())
+    })
+}
+
+/// The first marked position at or after `at`. There is one.
+#[inline(always)]
+fn first_from(masks: &[u64], at: usize) -> usize {
+    let (mut index, mut mask) = (at / BLOCK, masks[at / BLOCK] & u64::MAX << (at % BLOCK));
+    while mask == 0 {
+        index += 1;
+        mask = masks[index];
+    }
+    index * BLOCK + mask.trailing_zeros() as usize
+}

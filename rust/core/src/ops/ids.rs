@@ -1,0 +1,115 @@
+//! `extract_id`: runs the rule that Python made of a format.
+
+use std::ops::Range;
+
+use super::{BuildError, Op, Spec, compose};
+use crate::End;
+use crate::chars::{Class, decode_first, decode_last};
+
+pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
+    if spec.kind != "extract_id" {
+        return Ok(None);
+    }
+    let missing = match spec.text("missing") {
+        Some("null") => End::Null,
+        Some("error") => End::NoId,
+        _ => End::Text,
+    };
+    let mut rule = IdRule { accepts: [0; 256], repeats: 0, ends: 0, opening: Vec::new(), missing };
+    let (mut place, mut is_fixed) = (0, true);
+    // Each step is the characters that it takes, and how often: once, `+`, or `?` at the end.
+    for (chars, times) in spec.texts("steps")?.iter().zip(spec.text("times").unwrap_or_default().chars()) {
+        let places: Vec<&[u8]> =
+            if chars.is_ascii() { vec![chars.as_bytes()] } else { chars.as_bytes().chunks(1).collect() };
+        for bytes in places {
+            let bit = 1_u128.checked_shl(place).ok_or_else(|| BuildError::Other("the format is too long".into()))?;
+            bytes.iter().for_each(|&byte| rule.accepts[usize::from(byte)] |= bit);
+            rule.repeats |= if times == '+' { bit } else { 0 };
+            rule.ends = if times == '?' { rule.ends | bit } else { bit };
+            if is_fixed && times != '?' {
+                rule.opening.push(Kinds::of(bytes));
+            }
+            is_fixed &= times == '1';
+            place += 1;
+        }
+    }
+    Ok(Some(Op::Id(Box::new(rule))))
+}
+
+/// Which kinds of byte can stand at one place of an ID.
+#[derive(Clone, Copy)]
+pub struct Kinds {
+    pub letters: bool,
+    pub digits: bool,
+    pub others: bool,
+}
+
+impl Kinds {
+    fn of(bytes: &[u8]) -> Self {
+        let any = |is: fn(&u8) -> bool| bytes.iter().any(is);
+        Self {
+            letters: any(u8::is_ascii_alphabetic),
+            digits: any(u8::is_ascii_digit),
+            others: any(|byte| !byte.is_ascii_alphanumeric()),
+        }
+    }
+}
+
+/// A format as sets of places: bit n stands for the format's byte n.
+pub struct IdRule {
+    accepts: [u128; 256],
+    repeats: u128,
+    ends: u128,
+    /// The places that are at a fixed distance from the start.
+    pub opening: Vec<Kinds>,
+    /// How a row without an ID ends.
+    pub missing: End,
+}
+
+fn is_alphanumeric(c: char) -> bool {
+    if c.is_ascii() { c.is_ascii_alphanumeric() } else { Class::of(c).is(Class::LETTER | Class::DIGIT | Class::MARK) }
+}
+
+impl IdRule {
+    /// The length of the ID that `text` starts with.
+    #[inline(always)]
+    pub fn length(&self, text: &[u8]) -> Option<usize> {
+        let mut open = 1;
+        for (at, &byte) in text.iter().enumerate() {
+            let taken = open & self.accepts[usize::from(byte)];
+            if taken == 0 {
+                return None;
+            }
+            if taken & self.ends != 0 && may_precede(&text[at + 1..]) {
+                return Some(at + 1);
+            }
+            open = taken << 1 | taken & self.repeats;
+        }
+        None
+    }
+
+    fn find(&self, text: &[u8]) -> Option<Range<usize>> {
+        let starts = (0..text.len()).filter(|&at| self.accepts[usize::from(text[at])] & 1 != 0);
+        let mut free = starts.filter(|&at| !decode_last(&text[..at]).is_some_and(is_alphanumeric));
+        free.find_map(|at| Some(at..at + self.length(&text[at..])?))
+    }
+
+    pub(crate) fn apply(&self, text: &str, out: &mut String) -> End {
+        let text = compose(text);
+        match self.find(text.as_bytes()) {
+            Some(id) => out.push_str(&text[id]),
+            None if self.missing == End::Text => out.push_str(&text),
+            None => return self.missing,
+        }
+        End::Text
+    }
+}
+
+/// Whether an ID can end before `rest`. One that went on with `-02` would be another ID.
+#[inline(always)]
+fn may_precede(rest: &[u8]) -> bool {
+    match rest {
+        [b'-' | b'/' | b'.', after @ ..] => !decode_first(after).is_some_and(|c| Class::of(c).is(Class::DIGIT)),
+        _ => !decode_first(rest).is_some_and(is_alphanumeric),
+    }
+}

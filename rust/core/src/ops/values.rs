@@ -1,0 +1,145 @@
+//! The operations on whole values and words: dictionaries, `sort_words` and `null_if`.
+
+use std::collections::BTreeSet;
+
+use super::{BuildError, Op, RowOp, RowScratch, Spec, Texts, compose};
+use crate::dictionary::{Dictionary, Rules, Scope};
+use crate::{End, MAX_VALUE_BYTES};
+
+pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
+    let rules = |whole_words| {
+        Rules::new(spec.flag("case_sensitive"), whole_words, spec.text("delimiters").map(compose).as_deref())
+    };
+    let scope = match spec.text("scope") {
+        Some("start") => Scope::Start,
+        Some("end") => Scope::End,
+        Some("whole") => Scope::Whole,
+        _ => Scope::Anywhere,
+    };
+    let repeats_allowed = |rules| Dictionary::new(rules, spec.texts("keys")?, |_, _| Ok::<(), BuildError>(()));
+    Ok(Some(Op::Row(match spec.kind.as_str() {
+        "replace_values" => Box::new(Replace::new(spec, rules(spec.flag("whole_words")), scope)?),
+        "remove_values" => Box::new(Remove { dictionary: repeats_allowed(rules(spec.flag("whole_words")))?, scope }),
+        "null_if" => Box::new(NullIf {
+            longest: spec.texts("keys")?.iter().map(|key| compose(key).chars().count()).max().unwrap_or(0),
+            dictionary: repeats_allowed(rules(true))?,
+        }),
+        "sort_words" => Box::new(SortWords { unique: spec.flag("unique") }),
+        _ => return Ok(None),
+    })))
+}
+
+struct Replace {
+    dictionary: Dictionary,
+    scope: Scope,
+    /// One for each key, or one for all.
+    results: Texts,
+    /// The keys that stand for several valid values, such as `St` and `ST`. Their matches stay as they are.
+    undecided: BTreeSet<usize>,
+}
+
+impl Replace {
+    /// The first `entries` keys must not contradict each other. The others are valid values, which yield to them.
+    fn new(spec: &Spec, rules: Rules, scope: Scope) -> Result<Self, BuildError> {
+        let (results, entries, mut undecided) = (spec.texts("results")?, spec.count_of("entries")?, BTreeSet::new());
+        let dictionary = Dictionary::new(rules, spec.texts("keys")?, |first, later| {
+            if results.len() > 1 && results.get(first) != results.get(later) {
+                if later < entries {
+                    return Err(BuildError::Conflict(first, later));
+                }
+                undecided.extend((first >= entries).then_some(first));
+            }
+            Ok(())
+        })?;
+        Ok(Self { dictionary, scope, results: results.clone(), undecided })
+    }
+}
+
+impl RowOp for Replace {
+    fn apply(&self, text: &str, out: &mut String, scratch: &mut RowScratch) -> End {
+        let (text, mut done) = (&*compose(text), 0);
+        scratch.subject.prepare(&self.dictionary.rules, text, scratch.level);
+        self.dictionary.find(&scratch.subject, text, self.scope, |found| {
+            if self.undecided.is_empty() || !self.undecided.contains(&found.entry) {
+                out.push_str(&text[done..found.range.start]);
+                out.push_str(self.results.get(found.entry.min(self.results.len() - 1)));
+                done = found.range.end;
+            }
+            (out.len() <= MAX_VALUE_BYTES).then_some(found.range.end)
+        });
+        out.push_str(&text[done..]);
+        End::Text
+    }
+}
+
+struct Remove {
+    dictionary: Dictionary,
+    scope: Scope,
+}
+
+impl RowOp for Remove {
+    fn apply(&self, text: &str, out: &mut String, scratch: &mut RowScratch) -> End {
+        let (text, rules) = (&*compose(text), &self.dictionary.rules);
+        // `solid` is where the whitespace at the end of `out` begins.
+        let (start, mut solid, mut done) = (out.len(), out.len(), 0);
+        scratch.subject.prepare(rules, text, scratch.level);
+        self.dictionary.find(&scratch.subject, text, self.scope, |found| {
+            let kept = &text[done..found.range.start];
+            if let len @ 1.. = kept.trim_end().len() {
+                solid = out.len() + len;
+            }
+            out.push_str(kept);
+            done = found.range.end;
+            let has_space_before = out.len() > solid;
+            let rest = if has_space_before { &text[done..] } else { text[done..].trim_start() };
+            let would_join = out[start..solid].ends_with(|c| rules.is_word(c))
+                && rest.starts_with(|c| rules.is_word(c) && !c.is_whitespace());
+            if rules.whole_words() && !would_join {
+                out.truncate(solid);
+                done = text.len() - rest.len();
+            }
+            Some(done)
+        });
+        out.push_str(&text[done..]);
+        End::Text
+    }
+}
+
+struct NullIf {
+    dictionary: Dictionary,
+    /// In characters.
+    longest: usize,
+}
+
+impl RowOp for NullIf {
+    fn apply(&self, text: &str, out: &mut String, scratch: &mut RowScratch) -> End {
+        let text = &*compose(text);
+        if text.len() <= self.longest || text.len() <= 4 * self.longest && !text.is_ascii() {
+            scratch.subject.prepare(&self.dictionary.rules, text, scratch.level);
+            if self.dictionary.holds(&scratch.subject) {
+                return End::Null;
+            }
+        }
+        out.push_str(text);
+        End::Text
+    }
+}
+
+struct SortWords {
+    unique: bool,
+}
+
+impl RowOp for SortWords {
+    fn apply(&self, text: &str, out: &mut String, _: &mut RowScratch) -> End {
+        let text = compose(text);
+        let mut words: Vec<_> = text.split_whitespace().collect();
+        words.sort_unstable();
+        if self.unique {
+            words.dedup();
+        }
+        for (index, word) in words.into_iter().enumerate() {
+            out.extend([if index > 0 { " " } else { "" }, word]);
+        }
+        End::Text
+    }
+}
