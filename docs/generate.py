@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import inspect
+import json
 from pathlib import Path
 
 from textcleanse.operation import KINDS, Operation
 from textcleanse.options import REQUIRED
+from textcleanse.recipe.format import json_schema
 
 ROOT = Path(__file__).parents[1]
 MARKER = "<!-- The rest is written by `make docs`, from python/textcleanse/ops.py. -->\n"
@@ -29,7 +31,10 @@ def _section(cls: type[Operation]) -> str:
 def generated() -> dict[Path, str]:
     page = ROOT / "docs/operations.md"
     introduction = page.read_text("utf-8").partition(MARKER)[0]
-    return {page: introduction + MARKER + "".join(map(_section, KINDS.values()))}
+    return {
+        page: introduction + MARKER + "".join(map(_section, KINDS.values())),
+        ROOT / "python/textcleanse/recipe.schema.json": json.dumps(json_schema(), indent=1, ensure_ascii=False) + "\n",
+    }
 
 
 if __name__ == "__main__":

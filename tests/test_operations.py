@@ -13,9 +13,6 @@ from textcleanse.operation import KINDS
 
 LINES = (Path(__file__).parent / "cases/values.jsonl").read_text("utf-8").splitlines()
 CASES = [json.loads(line) for line in LINES]
-CASES = [
-    case for case in CASES if all((op if isinstance(op, str) else op["kind"]) in KINDS for op in case["operations"])
-]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: ascii(case["input"]))

@@ -6,9 +6,12 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
 from textcleanse import columns
-from textcleanse.errors import ConfigError, brief, located
+from textcleanse.errors import ConfigError, Unbuildable, brief, located
 from textcleanse.operation import Operation, OperationLike, parse_operation
 from textcleanse.options import Choice, Count
+
+if TYPE_CHECKING:
+    from textcleanse.explanation import Explanation
 
 MAX_OPERATIONS = 1024
 NULL = Choice("preserve", "empty", default="preserve")
@@ -36,9 +39,18 @@ class BasePipeline:
             null = NULL.check(null)
         with located("max_length"):
             max_length = MAX_LENGTH.check(max_length)
-        steps = [(operation.kind, operation.settings()) for operation in parsed]
+        steps = []
+        for number, operation in enumerate(parsed, 1):
+            try:
+                steps.append((operation.kind, operation.settings()))
+            except ConfigError as error:
+                raise ConfigError(f"operation {number}: {operation.kind}: {error}") from None
         limit = None if max_length is None else min(max_length, 2**31)
-        self: Self = super().__new__(cls, steps, null == "empty", limit)  # type: ignore[call-arg]
+        try:
+            self: Self = super().__new__(cls, steps, null == "empty", limit)  # type: ignore[call-arg]
+        except Unbuildable as error:
+            step, *report = error.args
+            raise ConfigError(f"operation {step + 1}: {parsed[step].kind}: {parsed[step].problem(*report)}") from None
         vars(self).update(operations=parsed, null=null, max_length=max_length)
         return self
 
@@ -56,6 +68,21 @@ class BasePipeline:
 
     def _call_other(self, values: object) -> Any:
         return columns.cleanse(self, values)
+
+    def explain(self, text: object) -> Explanation:
+        """The `(operation, result)` pair of each step on one value. It prints as a table."""
+        from textcleanse.explanation import Explanation
+
+        kind, steps = type(self), []
+        value = kind([])(text)
+        if not isinstance(value, str | None):
+            raise ConfigError(f"explain takes one value, not {brief(text)}")
+        for operation in self.operations:
+            value = kind([operation])(value)
+            steps.append(
+                (operation, "" if value is None and self.null == "empty" and kind([])(text) is None else value)
+            )
+        return Explanation(steps, text)
 
     def __add__(self, other: BasePipeline) -> Self:
         """Both chains in turn. Nulls become empty if either says so, and the lower `max_length` holds."""

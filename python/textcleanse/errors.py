@@ -10,6 +10,7 @@ MAX_VALUE_BYTES = 256 << 20
 # Why a value could not be cleansed. Both engines report these keys.
 REASONS = {
     "too_long": "the result is longer than max_length allows",
+    "no_id": "the value holds no ID of the format",
     "too_large": f"the value is, or grows to be, larger than the limit of {MAX_VALUE_BYTES >> 20} MiB",
     "not_utf8": "the value is not valid UTF-8",
     "bytes": "bytes are not text; decode them first",
@@ -30,15 +31,39 @@ class ConfigError(Error):
 class CleanseError(Error):
     """Data that cannot be cleansed. `field`, `row` (from 0) and `rule` say where, as far as they are known."""
 
-    def __init__(self, reason: str, field: str | None = None, row: int | None = None, rule: str | None = None) -> None:
-        super().__init__(reason, field, row, rule)
-        self.reason, self.field, self.row, self.rule = reason, field, row, rule
+    def __init__(
+        self,
+        reason: str,
+        field: str | None = None,
+        row: int | None = None,
+        rule: str | None = None,
+        place: str | None = None,
+    ) -> None:
+        super().__init__(reason, field, row, rule, place)
+        self.reason, self.field, self.row, self.rule, self.place = reason, field, row, rule, place
+
+    def moved(self, first_row: int | None) -> CleanseError:
+        """The error of a batch that starts at `first_row`; with None, of one whose position is unknown."""
+        row = None if self.row is None or first_row is None else first_row + self.row
+        return type(self)(self.reason, self.field, row, self.rule, self.place)
+
+    def at(self, place: str) -> CleanseError:
+        """The same error, with a file and line to name in place of the row."""
+        return type(self)(self.reason, self.field, self.row, self.rule, place)
 
     def __str__(self) -> str:
         field = None if self.field is None else f"field {self.field!r}"
-        row = None if self.row is None else f"row {self.row}"
-        place = ", ".join(filter(None, (field, row, self.rule)))
-        return f"{place}: {self.reason}" if place else self.reason
+        row = None if self.row is None or self.place else f"row {self.row}"
+        where = ", ".join(filter(None, (self.place, field, row, self.rule)))
+        return f"{where}: {self.reason}" if where else self.reason
+
+
+class MismatchError(CleanseError, ConfigError):
+    """A recipe and a table do not fit, as when a column is missing. Either may be the one at fault."""
+
+
+class Unbuildable(Exception):
+    """An engine's report of a mistake in a step: its number, then what `Operation.problem` takes."""
 
 
 def row_error(key: str, row: int | None) -> CleanseError:

@@ -14,9 +14,9 @@ from textcleanse.options import REQUIRED, Option
 KINDS: dict[str, type[Operation]] = {}
 
 
-def option(kind: Option, *, default: Any = REQUIRED) -> Any:
+def option(kind: Option, *, default: Any = REQUIRED, kw_only: bool = False) -> Any:
     """Declare an option in the body of an operation."""
-    kind.default = default
+    kind.default, kind.keyword_only = default, kw_only
     return kind
 
 
@@ -28,7 +28,8 @@ class Operation:
     options: ClassVar[dict[str, Option]] = {}
 
     def __init_subclass__(cls) -> None:
-        cls.options = cls.options | {name: value for name, value in vars(cls).items() if isinstance(value, Option)}
+        options = cls.options | {name: value for name, value in vars(cls).items() if isinstance(value, Option)}
+        cls.options = dict(sorted(options.items(), key=lambda item: item[1].keyword_only))
         if not cls.__name__.startswith("_"):
             cls.kind = "".join(f"_{c.lower()}" if c.isupper() else c for c in cls.__name__)[1:]
             KINDS.setdefault(cls.kind, cls)
@@ -56,9 +57,17 @@ class Operation:
         """The options as the engines take them."""
         return dict(vars(self))
 
+    def problem(self, what: str, *details: Any) -> str:
+        """The message for what an engine's `Unbuildable` says."""
+        raise NotImplementedError
+
     def to_config(self) -> str | dict[str, Any]:
         """Its name, or a mapping with the options that are not at their defaults."""
         return {"kind": self.kind, **changed} if (changed := self._changed()) else self.kind
+
+    def describe(self) -> str:
+        """Its name, with the options that are not at their defaults."""
+        return " ".join([self.kind, *(f"{name}={brief(value)}" for name, value in self._changed().items())])
 
     def _changed(self) -> dict[str, Any]:
         changed = {name: value for name, value in vars(self).items() if value != self.options[name].default}

@@ -5,17 +5,24 @@ Validation, `textcleanse ops` and docs/operations.md all follow from these class
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Literal
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
 
+from textcleanse import id_format
+from textcleanse.entries import Cells, DictionaryOption, Values
+from textcleanse.errors import ConfigError, brief
 from textcleanse.operation import Operation, option
-from textcleanse.options import Character, Choice, Count, Respellings, Switch, Text, Width
+from textcleanse.options import Character, Choice, Count, Respellings, Switch, Text, Width, compose
 
 # Letters
 
 
 class _Respelling(Operation):
     overrides: Mapping[str, str] | None = option(Respellings(), default=None)
+
+    def settings(self) -> dict[str, Any]:
+        overrides = self.overrides or {}
+        return {"respelt": "".join(overrides), "spellings": list(overrides.values())}
 
 
 class FoldLatin(_Respelling):
@@ -310,3 +317,151 @@ class PadStart(Operation):
 
     count: int = option(Width(0))
     fill: str = option(Character(), default="0")
+
+
+# Values
+
+Scope = Literal["anywhere", "start", "end", "whole"]
+
+
+class _Matching(Operation):
+    case_sensitive: bool = option(Switch(), default=False, kw_only=True)
+    whole_words: bool = option(Switch(), default=True, kw_only=True)
+    delimiters: str | None = option(Text(), default=None, kw_only=True)
+    scope: Scope = option(Choice("anywhere", "start", "end", "whole"), default="anywhere", kw_only=True)
+
+    def _check(self) -> None:
+        if (vars(self)["values"] is None) == (vars(self)["dictionary"] is None):
+            raise ConfigError(f"{self.kind} needs either 'values' or 'dictionary'")
+        if self.delimiters is not None and not self.whole_words:
+            raise ConfigError(f"{self.kind}: 'delimiters' separates words, so it needs 'whole_words'")
+
+    def settings(self) -> dict[str, Any]:
+        settings = super().settings()
+        values, dictionary = settings.pop("values"), settings.pop("dictionary")
+        return settings | {"keys": list(values) if dictionary is None else dictionary.entries()}
+
+
+class ReplaceValues(_Matching):
+    """Replace words or phrases, in one pass that takes the leftmost match and then the longest.
+
+    Give `values` as a mapping; or a `dictionary`, whose entries become their row's valid value; or
+    either a list of `values` or a `dictionary`, with one result `to`. See [matching](dictionaries.md).
+
+    >>> Pipeline([{"kind": "replace_values", "values": {"road": "Rd", "mill road": "Mill Rd."}}])("Broad Road, mill road")
+    'Broad Rd, Mill Rd.'
+    """
+
+    values: Mapping[str, str] | Iterable[str] | None = option(Values(mapping=True), default=None)
+    to: str | None = option(Text(), default=None)
+    dictionary: Cells | None = option(DictionaryOption(), default=None)
+
+    def _check(self) -> None:
+        super()._check()
+        if self.values is not None and isinstance(self.values, Mapping) == (self.to is not None):
+            raise ConfigError("replace_values takes 'values' as a mapping, or as a list together with 'to'")
+
+    def settings(self) -> dict[str, Any]:
+        settings = super().settings()
+        keys, results, entries = settings["keys"], [settings.pop("to")], len(settings["keys"])
+        if isinstance(self.values, Mapping):
+            results = list(self.values.values())
+        elif self.to is None and self.dictionary is not None:
+            keys, results, entries = self.dictionary.replacements()
+        return settings | {"keys": keys, "results": results, "entries": entries}
+
+    def problem(self, what: str, *details: Any) -> str:
+        settings = self.settings()
+
+        def claim(entry: int) -> str:
+            place = "" if self.dictionary is None else f" ({self.dictionary.place_of(entry)})"
+            return f"{brief(settings['keys'][entry])} becomes {brief(settings['results'][entry])}{place}"
+
+        return "one entry has two results: " + ", and ".join(map(claim, details))
+
+
+class RemoveValues(_Matching):
+    """Remove words or phrases, each with the whitespace before it or, if there is none, after it.
+
+    That whitespace stays where two words would otherwise join. See [matching](dictionaries.md).
+
+    >>> Pipeline([{"kind": "remove_values", "values": ["the", "plc"]}])("The Rank Group plc, Kent")
+    'Rank Group, Kent'
+    """
+
+    values: Iterable[str] | None = option(Values(), default=None)
+    dictionary: Cells | None = option(DictionaryOption(), default=None)
+
+
+class RegexReplace(Operation):
+    r"""Replace every match of `pattern`, which has the syntax and meaning of Rust's `regex` crate.
+
+    It never backtracks, so there are no look-arounds or back-references. In `to`, `$1` and `${name}`
+    stand for groups and `$$` for a dollar sign; a group that the pattern lacks is a ConfigError.
+
+    >>> Pipeline([{"kind": "regex_replace", "pattern": r"(\w+), (?<first>\w+)", "to": "${first} $1"}])("Curie, Ève")
+    'Ève Curie'
+    """
+
+    pattern: str = option(Text())
+    to: str = option(Text())
+
+    def settings(self) -> dict[str, Any]:
+        import re
+
+        literals, groups = [""], []
+        for piece in re.finditer(r"\$([0-9A-Za-z_]+)|\$\{([^}]*)\}|\$\$?|[^$]+", self.to):
+            if piece.lastindex:
+                groups.append(piece[piece.lastindex])
+                literals.append("")
+            else:
+                literals[-1] += "$" if piece[0] == "$$" else piece[0]
+        return {"pattern": compose(self.pattern), "literals": literals, "groups": groups}
+
+    def problem(self, what: str, *details: Any) -> str:
+        if what == "group":
+            return (
+                f"to: the pattern has no group {brief(details[0])}; write ${{1}}x for group 1 before an x, and $$ for $"
+            )
+        return f"bad pattern {brief(self.pattern)}: {details[0]}"
+
+
+class SortWords(Operation):
+    """Put the whitespace-delimited words in code point order, one space apart. With `unique`, each comes once.
+
+    >>> Pipeline(["sort_words"])("oak  elm oak")
+    'elm oak'
+    """
+
+    unique: bool = option(Switch(), default=True)
+
+
+class NullIf(Operation):
+    """Make a value null if it equals one of `values`. It then skips the remaining operations.
+
+    >>> Pipeline([{"kind": "null_if", "values": ["", "unknown"]}])(["Unknown", "Lyon"])
+    [None, 'Lyon']
+    """
+
+    values: Iterable[str] = option(Values(empty=True), default=("",))
+    case_sensitive: bool = option(Switch(), default=False)
+
+    def settings(self) -> dict[str, Any]:
+        return {"keys": self.values, "case_sensitive": self.case_sensitive}
+
+
+class ExtractId(Operation):
+    """Keep only the first ID of this [format](ids.md), as it was typed.
+
+    Where there is none, `missing` says whether to `keep` the value, make it `null`, or raise an `error`.
+
+    >>> Pipeline([{"kind": "extract_id", "format": "INV-0+"}])("paid INV-2041, thanks")
+    'INV-2041'
+    """
+
+    format: str = option(id_format.Format())
+    missing: Literal["keep", "null", "error"] = option(Choice("keep", "null", "error"), default="keep")
+
+    def settings(self) -> dict[str, Any]:
+        steps, times = zip(*id_format.steps(self.format), strict=True)
+        return {"steps": steps, "times": "".join(times), "missing": self.missing}

@@ -46,6 +46,8 @@ def compose(text: str) -> str:
 class Option:
     """One kind of option. `None` is accepted only where it is the default."""
 
+    keyword_only = False
+
     def __init__(self, default: Any = REQUIRED) -> None:
         self.default = default
 

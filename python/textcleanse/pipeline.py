@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, Any, Literal
 
+from textcleanse import ops
 from textcleanse.base_pipeline import BasePipeline, Null
 from textcleanse.errors import ConfigError, located, unknown
 from textcleanse.operation import OperationLike
@@ -49,6 +50,7 @@ CASE = Choice("lower", "sentence", "title", "upper", default=None)
 
 def actions(
     *,
+    extract_id: str | None = None,
     special_characters: bool = False,
     punctuation: bool = False,
     alphanumerics: bool = False,
@@ -66,9 +68,11 @@ def actions(
     'ETA HOFFMANN'
     """
     for name in others:
-        raise ConfigError(unknown("action", name, [*SWITCHES, "case"]))
+        raise ConfigError(unknown("action", name, ["extract_id", *SWITCHES, "case"]))
     chosen = (special_characters, punctuation, alphanumerics, initials, collapse, trim)
-    operations: list[OperationLike] = []
+    if extract_id is True:  # type: ignore[comparison-overlap]
+        raise ConfigError("extract_id: give a format here; only a recipe, which sees whole columns, can detect one")
+    operations: list[OperationLike] = [ops.ExtractId(extract_id)] if extract_id else []
     for (name, kind), is_on in zip(SWITCHES.items(), chosen, strict=True):
         with located(name):
             operations += [kind] * Switch().check(is_on)

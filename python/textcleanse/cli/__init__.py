@@ -2,32 +2,49 @@
 
 from __future__ import annotations
 
-import argparse
+import os
+import signal
 import sys
 
-from textcleanse.cli.steps import parse_steps
-from textcleanse.errors import CleanseError, ConfigError
-from textcleanse.files.csv import cleanse_csv
-from textcleanse.files.output import STANDARD_STREAM, open_output
-from textcleanse.pipeline import Pipeline
+from textcleanse.cli.arguments import parser
+from textcleanse.errors import ConfigError, Error
+
+BAD_DATA, BAD_CALL = 1, 2
+
+
+class _Stopped(KeyboardInterrupt):
+    """A request to end, which unwinds like Ctrl-C so that no partial file is left."""
+
+
+def _stop(number: int, _: object) -> None:
+    raise _Stopped(number)
 
 
 def main(arguments: list[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="textcleanse", description="Tidy the text in a file's columns.")
-    run = parser.add_subparsers(required=True, metavar="COMMAND").add_parser("run", help="cleanse a CSV file")
-    run.add_argument("input", help="a comma-separated UTF-8 file")
-    run.add_argument("-o", "--output", default=STANDARD_STREAM, help="default: standard output")
-    run.add_argument("-f", "--field", action="append", required=True, help="a column to cleanse; may be repeated")
-    run.add_argument("--do", required=True, metavar="OPERATIONS", help="such as trim,upper,keep_start:8")
-    args = parser.parse_args(arguments)
+    from textcleanse.cli import commands
+
+    args = parser().parse_args(arguments)
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), _stop)
     try:
-        pipeline = Pipeline(parse_steps(args.do))
-        with open(args.input, "rb") as source, open_output(args.output) as out:
-            rows = cleanse_csv(source, out, args.field, pipeline)
-    except (ConfigError, CleanseError, OSError) as error:
-        print(f"textcleanse: {error}", file=sys.stderr)
-        return 2 if isinstance(error, ConfigError) else 1
-    except KeyboardInterrupt:
-        return 130
-    print(f"{rows:,} rows", file=sys.stderr)
+        getattr(commands, args.command)(args)
+        sys.stdout.flush()
+    except KeyboardInterrupt as stop:
+        return 128 + int(stop.args[0] if stop.args else signal.SIGINT)
+    except (Error, OSError, MemoryError) as error:
+        # What standard output still holds must not fail again as Python exits.
+        try:
+            sys.stdout.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            commands.tell(f"textcleanse: {_describe(error)}")
+        return BAD_CALL if isinstance(error, ConfigError) else BAD_DATA
     return 0
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, OSError):
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
+    return "out of memory" if isinstance(error, MemoryError) else str(error)

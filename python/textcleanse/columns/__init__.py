@@ -6,7 +6,7 @@ A library is recognised among the modules already loaded, so none is imported fo
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from importlib import import_module
 from typing import Any, Protocol
@@ -21,6 +21,14 @@ _LIBRARY_CLASSES = {
     "pandas": ("Series", "Index", "Categorical"),
     "pyarrow": ("Array", "ChunkedArray"),
     "numpy": ("ndarray",),
+}
+
+
+# By the function of `lazy` that takes them.
+_LAZY_CLASSES = {
+    "polars_expression": ("polars", "Expr"),
+    "spark_column": ("pyspark.sql", "Column"),
+    "dask_series": ("dask.dataframe", "Series"),
 }
 
 
@@ -70,8 +78,18 @@ def adapter_for(kind: type) -> Adapter:
     return _OneValue()
 
 
+@lru_cache(maxsize=256)
+def _lazy_mapper(kind: type) -> Callable[[Engine, Any], Any] | None:
+    for name, (module, cls) in _LAZY_CLASSES.items():
+        if (library := sys.modules.get(module)) and issubclass(kind, getattr(library, cls)):
+            return getattr(import_module("textcleanse.columns.lazy"), name)  # type: ignore[no-any-return]
+    return None
+
+
 def cleanse(engine: Engine, values: object) -> Any:
     """Cleanse anything that a pipeline can be called on."""
+    if map_lazily := _lazy_mapper(type(values)):  # type: ignore[arg-type]
+        return map_lazily(engine, values)
     adapter = adapter_for(type(values))  # type: ignore[arg-type]
     try:
         result, failures = adapter.take(values).cleanse(engine)

@@ -16,7 +16,7 @@ class EnumColumn(ArrowColumn):
 
     def cleanse(self, engine: Engine) -> tuple[Self, Failures]:
         data, failures = engine._cleanse_arrow(self.data)
-        names, _, _ = engine._cleanse_list([*self.data.dtype.categories, *[None] * self.data.has_nulls()])
+        names, _, _ = engine._cleanse_list([*self.data.dtype.categories, None])
         dtype = pl.Enum([name for name in dict.fromkeys(names) if name is not None])
         return type(self)(pl.Series(data).cast(dtype)), failures
 

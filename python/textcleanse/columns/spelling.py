@@ -18,6 +18,10 @@ class Unspellable(Exception):
     """Its argument is a key in `errors.REASONS`."""
 
 
+def is_null(value: object) -> bool:
+    return value is None or type(value).__name__ in _NULL_TYPES or (isinstance(value, float) and value != value)
+
+
 def as_cell(value: object) -> list[Any] | tuple[Any, ...] | None:
     """The items of a list cell, or None for a single value."""
     if isinstance(value, list | tuple):
@@ -29,9 +33,9 @@ def as_cell(value: object) -> list[Any] | tuple[Any, ...] | None:
 
 def spell(value: Any) -> str | None:
     """The text of one value, or None for a null."""
-    if value is None or isinstance(value, str):
+    if isinstance(value, str):
         return value
-    if type(value).__name__ in _NULL_TYPES:
+    if is_null(value):
         return None
     if isinstance(value, enum.Enum):
         return spell(value.value)
@@ -63,6 +67,8 @@ def spell(value: Any) -> str | None:
 def _number(number: Decimal) -> str | None:
     if not number.is_finite():
         return None if number.is_nan() else str(math.copysign(math.inf, number))
+    if abs(number.adjusted()) > 10**6:
+        raise Unspellable("too_large")
     text = format(number, "f") if number else "0"
     return text.rstrip("0").removesuffix(".") if "." in text else text
 

@@ -46,6 +46,12 @@ def _untextable(name: object) -> CleanseError:
     return CleanseError(f"a column of type {name} cannot be turned into text; cast it to text first")
 
 
+def exact_items(column: Any) -> list[Any]:
+    """A column's Python values, for writing them out."""
+    array = load(column)
+    return array.to_pylist() if pa.types.is_nested(array.type) else _values(array)
+
+
 def _values(array: Any) -> list[Any]:
     """Python values that lose nothing of what the array holds."""
     kind = array.type

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from textcleanse.columns import Failures
-from textcleanse.errors import MAX_VALUE_BYTES, row_error
+from textcleanse.errors import MAX_VALUE_BYTES, Unbuildable, row_error
 from textcleanse.options import whole_text
 
 Step = Callable[[str], str | None]
@@ -29,12 +29,17 @@ class Engine:
 
     def __new__(cls, steps: list[tuple[str, dict[str, Any]]], null_is_empty: bool, max_length: int | None) -> Self:
         # Imported late: they load the `regex` package, which the Rust engine has no use for.
-        from textcleanse.pure import case, filters, letters, slices, whitespace
+        from textcleanse.pure import case, filters, letters, slices, values, whitespace
 
-        families = (letters, filters, whitespace, case, slices)
+        families = (letters, filters, whitespace, case, slices, values)
         builders = {name: builder for family in families for name, builder in vars(family).items()}
         self = super().__new__(cls)
-        built = [builders[kind](**options) for kind, options in steps]
+        built: list[Step] = []
+        for kind, options in steps:
+            try:
+                built.append(builders[kind](**options))
+            except Unbuildable as error:
+                raise Unbuildable(len(built), *error.args[1:]) from None
         vars(self).update(_steps=built, _for_null="" if null_is_empty else None, _max_length=max_length)
         return self
 

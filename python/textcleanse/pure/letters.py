@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Mapping
+from functools import partial
 from typing import Literal
 
 from anyascii import anyascii
@@ -22,26 +23,26 @@ _AMONG_CAPITALS = pattern(
 _UPSILON_AFTER = {"ο": "u", "Ο": "u", "α": "v", "Α": "v", "ε": "v", "Ε": "v"}
 
 
-def fold_latin(overrides: Mapping[str, str] | None) -> Step:
-    return lambda text: _respell(compose(text), overrides or {}, "latin")
+def fold_latin(respelt: str, spellings: list[str]) -> Step:
+    return partial(_respell, dict(zip(respelt, spellings, strict=True)), "latin")
 
 
-def transliterate(overrides: Mapping[str, str] | None) -> Step:
-    return lambda text: _respell(compose(text), overrides or {}, "alphabets")
+def transliterate(respelt: str, spellings: list[str]) -> Step:
+    return partial(_respell, dict(zip(respelt, spellings, strict=True)), "alphabets")
 
 
-def to_ascii(overrides: Mapping[str, str] | None) -> Step:
-    return lambda text: _respell(compose(text), overrides or {}, "everything")
+def to_ascii(respelt: str, spellings: list[str]) -> Step:
+    return partial(_respell, dict(zip(respelt, spellings, strict=True)), "everything")
 
 
 def normalize(form: Literal["NFC", "NFD", "NFKC", "NFKD"]) -> Step:
     return lambda text: unicodedata.normalize(form, text)
 
 
-def _respell(text: str, overrides: Mapping[str, str], reach: str) -> str:
+def _respell(overrides: Mapping[str, str], reach: str, text: str) -> str:
     if text.isascii() and not overrides:
         return text
-    parts, length, drops_marks = [], 0, False
+    text, parts, length, drops_marks = compose(text), [], 0, False
     for at, c in enumerate(text):
         spelling = overrides[c] if c in overrides else _letter(text, at, reach)
         if not _MARK(c):

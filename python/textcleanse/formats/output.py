@@ -12,6 +12,12 @@ from typing import BinaryIO
 STANDARD_STREAM = "-"
 
 
+def is_same_file(one: str, other: str) -> bool:
+    if os.path.exists(one) and os.path.exists(other):
+        return os.path.samefile(one, other) and os.path.isfile(one)
+    return os.path.realpath(one) == os.path.realpath(other)
+
+
 @contextmanager
 def open_output(path: str) -> Iterator[BinaryIO]:
     if path == STANDARD_STREAM:

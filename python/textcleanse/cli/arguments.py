@@ -1,0 +1,100 @@
+"""The command's arguments and help."""
+
+from __future__ import annotations
+
+import argparse
+from typing import Any
+
+from textcleanse._native import version
+
+_EXAMPLES = {
+    "": """examples:
+  textcleanse profile clients.csv --suggest recipe.yaml
+  textcleanse preview clients.csv --recipe recipe.yaml
+  textcleanse run clients.csv -o tidy.csv --recipe recipe.yaml
+  textcleanse join claims.csv policies.xlsx --on insured -o joined.csv
+
+exit status: 0, 1 for bad data or a failed read or write, 2 for a bad call or recipe""",
+    "run": r"""examples:
+  textcleanse run in.csv -o out.csv -f name -f city --do fold_latin,trim,lower
+  textcleanse run in.xlsx -o out.parquet -f '*' --do collapse_spaces,trim
+  textcleanse run in.csv -o in.csv -f zip --do keep_digits,pad_start:5
+  tail -f app.jsonl | textcleanse run - --recipe logs.yaml --rejects bad.jsonl
+
+In --do, an operation's options follow it after colons, in order or by name
+(pad_start:5:fill=x). Write \, and \: for a comma or a colon in an option.""",
+    "preview": "example:\n  textcleanse preview in.csv -f name --do fold_latin,title --html preview.html",
+    "profile": "examples:\n  textcleanse profile in.csv --suggest recipe.yaml\n  textcleanse profile in.parquet --json",
+    "join": "example:\n  textcleanse join a.csv b.xlsx --left-on name --right-on client --how left",
+    "ops": "example:\n  textcleanse ops replace_values",
+}
+_INPUT = "CSV, TSV, JSON Lines, JSON, Parquet, xlsx or plain text, gzip or zstd too; - is standard input"
+
+
+def _reading(command: argparse.ArgumentParser) -> None:
+    group = command.add_argument_group("reading, where it is not to be found out")
+    group.add_argument("--format", help="csv, tsv, jsonl, json, parquet, xlsx or txt")
+    group.add_argument("--sep", help="the separator: one character, or 'tab'")
+    group.add_argument("--encoding", help="such as cp1252 or utf-16")
+    group.add_argument("--header-row", type=int, metavar="N", help="the header's line, from 1")
+    group.add_argument("--sheet", help="the name of a workbook's sheet")
+
+
+def _rules(command: argparse.ArgumentParser) -> None:
+    group = command.add_argument_group("what to do: a recipe, or fields and operations")
+    group.add_argument("--recipe", metavar="FILE", help="YAML, JSON or TOML")
+    group.add_argument("-f", "--field", action="append", help="may be repeated; '*' is every text column")
+    group.add_argument("--do", action="append", metavar="OPERATIONS", help="such as trim,upper,keep_start:8")
+    group.add_argument("--new-columns", action="store_true", help="put results in <field>_Cleansed")
+
+
+def _writing(command: argparse.ArgumentParser) -> None:
+    command.add_argument("-o", "--output", default="-", help="its extension picks the format; default: standard output")
+    command.add_argument("--output-format", metavar="FORMAT", help="where the output's name does not tell it")
+    command.add_argument("-q", "--quiet", action="store_true", help="no progress bar and no summary")
+
+
+def parser() -> argparse.ArgumentParser:
+    style: dict[str, Any] = {"formatter_class": argparse.RawDescriptionHelpFormatter, "allow_abbrev": False}
+    description = "Make text values that should be the same really be the same."
+    top = argparse.ArgumentParser("textcleanse", description=description, epilog=_EXAMPLES[""], **style)
+    top.add_argument("--version", action="version", version=f"textcleanse {version()}")
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, *inputs: str) -> argparse.ArgumentParser:
+        added = commands.add_parser(
+            name, help=summary, description=summary.capitalize() + ".", epilog=_EXAMPLES[name], **style
+        )
+        for input in inputs:
+            added.add_argument(input, metavar=input.upper(), help=_INPUT)
+        return added
+
+    run = command("run", "cleanse a file, changing only the chosen values", "input")
+    _writing(run)
+    run.add_argument("--rejects", metavar="FILE", help="write rows that fail here, as JSON Lines, and go on")
+    _rules(run)
+
+    preview = command("preview", "show what a run would change, and write no data", "input")
+    _rules(preview)
+
+    profile = command("profile", "show what is untidy in each text column", "input")
+    profile.add_argument("--json", action="store_true", help="print JSON, for programs")
+    profile.add_argument("--suggest", metavar="RECIPE", help="write a recipe for what was found, to a new YAML file")
+    for report in (preview, profile):
+        report.add_argument("--html", metavar="REPORT", help="also write the report as one page")
+
+    join = command("join", "join two files on cleansed keys", "left", "right")
+    for flag in ("--on", "--left-on", "--right-on"):
+        join.add_argument(flag, action="append", metavar="FIELD", help="a key column; may be repeated")
+    join.add_argument("--how", choices=["inner", "left", "full", "anti"], default="inner")
+    join.add_argument(
+        "--key",
+        metavar="OPERATIONS",
+        help="how keys are cleansed; default: forgive case, accents, spaces and punctuation",
+    )
+    _writing(join)
+
+    for reader in (run, preview, profile, join):
+        _reading(reader)
+    command("ops", "list the operations, or describe one").add_argument("name", nargs="?")
+    return top

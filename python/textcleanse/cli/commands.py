@@ -1,0 +1,173 @@
+"""One function a command. Each imports what it needs, so that a small run starts quickly."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from argparse import Namespace
+from typing import TYPE_CHECKING, Any, TextIO
+
+from textcleanse.cli.steps import parse_steps
+from textcleanse.display import Report, counted, visible
+from textcleanse.errors import ConfigError
+from textcleanse.formats.base import Reading
+from textcleanse.formats.output import is_same_file, open_output
+
+if TYPE_CHECKING:
+    from textcleanse.recipe import Rules
+
+
+def tell(line: str) -> None:
+    print(visible(line), file=sys.stderr)
+
+
+def _reading(args: Namespace) -> Reading:
+    return Reading(*(getattr(args, name) for name in Reading._fields))
+
+
+def _rules(args: Namespace) -> Rules:
+    from textcleanse.recipe import Recipe, one_rule
+
+    if args.recipe and not (args.field or args.do or args.new_columns):
+        return Recipe.load(args.recipe)
+    if args.recipe or not (args.field and args.do):
+        raise ConfigError("give either --recipe, or -f together with --do")
+    return one_rule(args.field, parse_steps(",".join(args.do)), args.new_columns)
+
+
+def _show(report: Report, stream: TextIO) -> None:
+    from shutil import get_terminal_size
+
+    colour = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    text = report.to_text(min(max(get_terminal_size().columns, 40), 140), colour=colour)
+    print(text.encode(stream.encoding, "backslashreplace").decode(stream.encoding), file=stream)
+
+
+def _check_apart(args: Namespace, *written: str | None) -> None:
+    """A report must not take the place of what it is about, or of another report."""
+    paths = [path for path in (args.input, getattr(args, "recipe", None), *written) if path and path != "-"]
+    for at, path in enumerate(paths):
+        if path in written and any(is_same_file(path, other) for other in paths[:at]):
+            raise ConfigError(f"{path} is named twice; each output needs a file of its own")
+
+
+def _save(path: str | None, text: Any) -> None:
+    if path:
+        with open_output(path) as out:
+            out.write(text().encode())
+
+
+class _Progress:
+    """A bar, once a run has lasted a second."""
+
+    def __init__(self) -> None:
+        self._started = time.monotonic()
+        self._bar: Any = None
+
+    def __call__(self, rows: int, part: float | None) -> None:
+        if self._bar is None and time.monotonic() - self._started > 1:
+            from tqdm import tqdm
+
+            layout = "{desc} [{elapsed}]" if part is None else "{percentage:3.0f}%|{bar}| {desc} [{remaining} left]"
+            self._bar = tqdm(total=part and 1.0, initial=part or 0, bar_format=layout, leave=False)
+        if self._bar is not None:
+            self._bar.set_description_str(counted(rows, "row"), refresh=False)
+            self._bar.update(1 if part is None else part - self._bar.n)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+
+def run(args: Namespace) -> None:
+    from textcleanse.files import cleanse_file
+
+    shares_terminal = args.output == "-" and sys.stdout.isatty()
+    progress = _Progress() if sys.stderr.isatty() and not args.quiet and not shares_terminal else None
+    options: dict[str, Any] = _reading(args)._asdict() | {
+        "rejects": args.rejects,
+        "output_format": args.output_format,
+        "progress": progress,
+    }
+    try:
+        counts = cleanse_file(args.input, args.output, _rules(args), **options)
+    finally:
+        if progress:
+            progress.close()
+    # A guess that could be wrong is told even when asked for quiet.
+    for note in counts.notes:
+        if not args.quiet or "--encoding" in note:
+            tell(f"note: {note}")
+    if not args.quiet:
+        tell(counted(counts.rows, "row") + f", {counts.rejected:,} rejected to {args.rejects}" * bool(args.rejects))
+        for field, changed in counts.changed.items():
+            found = counts.ids.get(field)
+            ids = f"; IDs detected: {found.name}" + f" {found.format}" * (found.format != found.name) if found else ""
+            tell(f"  {field}: {changed:,} changed{ids}")
+
+
+def preview(args: Namespace) -> None:
+    from textcleanse.reports.preview import Preview
+
+    _check_apart(args, args.html)
+    report = Preview(args.input, _rules(args), _reading(args))
+    _save(args.html, report.to_html)
+    _show(report, sys.stdout)
+
+
+def profile(args: Namespace) -> None:
+    from textcleanse.reports.profile import profile
+
+    _check_apart(args, args.html, args.suggest)
+    if args.suggest and args.suggest != "-" and not args.suggest.lower().endswith((".yaml", ".yml")):
+        raise ConfigError("--suggest writes YAML, so the name must end in .yaml")
+    if args.suggest and os.path.isfile(args.suggest) and os.path.getsize(args.suggest):
+        raise ConfigError(
+            f"--suggest: {args.suggest} is there already, and may hold your edits; remove it or choose another name"
+        )
+    report = profile(args.input, **_reading(args)._asdict())
+    _save(args.html, report.to_html)
+    _save(args.suggest, report.suggest)
+    if args.json:
+        import json
+
+        print(json.dumps(report.to_dict(), indent=2))
+    elif args.suggest != "-":
+        _show(report, sys.stdout)
+
+
+def join(args: Namespace) -> None:
+    from textcleanse.files.joining import join_files
+    from textcleanse.joins.keys import JOIN_KEY, key_fields
+    from textcleanse.pipeline import Pipeline
+
+    if args.left == args.right == "-":
+        raise ConfigError("only one of the two files can be standard input")
+    fields, key = (
+        key_fields(args.on, args.left_on, args.right_on),
+        Pipeline(parse_steps(args.key)) if args.key else JOIN_KEY,
+    )
+    report, notes = join_files(
+        (args.left, args.right), fields, args.how, key, args.output, args.output_format, _reading(args)
+    )
+    for note in notes:
+        if not args.quiet or "--encoding" in note:
+            tell(f"note: {note}")
+    if not args.quiet:
+        _show(report, sys.stderr)
+
+
+def ops(args: Namespace) -> None:
+    from inspect import cleandoc
+    from textwrap import fill
+
+    from textcleanse.operation import KINDS, operation_class
+    from textcleanse.options import REQUIRED
+
+    for cls in [operation_class(args.name)] if args.name else KINDS.values():
+        options = [name if kind.default is REQUIRED else f"[{name}]" for name, kind in cls.options.items()]
+        description = cleandoc(cls.__doc__ or "")
+        summary = fill(description.partition("\n")[0], 80, initial_indent="    ", subsequent_indent="    ")
+        text = f"{fill(' '.join([cls.kind, *options]), 80, subsequent_indent=' ' * 8)}\n{chr(10) + description if args.name else summary}"
+        print(text.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))

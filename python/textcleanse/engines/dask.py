@@ -1,0 +1,35 @@
+"""Dask DataFrames."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from textcleanse.batches.table import TableBatch
+from textcleanse.columns.lazy import Task
+from textcleanse.engines.base import LazyEngine
+from textcleanse.tables.base import JoinPlan
+from textcleanse.tables.pandas import merge
+
+
+class Dask(LazyEngine):
+    def head(self, table: Any, count: int) -> Any:
+        parts = [table._meta]
+        for index in range(table.npartitions):
+            if (missing := count - sum(map(len, parts))) > 0:
+                parts.append(table.partitions[index].map_partitions(pd.DataFrame.head, missing).compute())
+        return pd.concat(parts[1:] or parts)
+
+    def collect(self, table: Any, names: Sequence[str]) -> Any:
+        return table[list(dict.fromkeys(names))].compute()
+
+    def map(self, table: Any, task: Task, dry_run: TableBatch, connection: Any) -> Any:
+        return table.map_partitions(task, meta=dry_run.finish(), enforce_metadata=False)
+
+    def join(self, left: Any, right: Any, plan: JoinPlan) -> Any:
+        return merge(left, right, plan)
+
+
+ENGINE = Dask()

@@ -1,0 +1,84 @@
+"""Works on a file's chunks side by side, and finishes them in order."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from textcleanse._native import work_alone
+from textcleanse.pipeline import THREAD_CAP
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Reading and writing take turns, so more threads than this only wait.
+_MOST_THREADS = 6
+
+
+def in_order(
+    items: Iterator[Item], work: Callable[[Item], Result], finish: Callable[[Result], None], is_live: bool
+) -> None:
+    """`finish(work(item))` for each item. The first is done before any other starts; the earliest error is raised."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    # On a pipe a thread could wait for ever for the next item, and could not be stopped.
+    count = 1 if is_live else min(cores, THREAD_CAP or cores, _MOST_THREADS)
+    for done, item in enumerate(items, 1):
+        finish(work(item))
+        if count > 1 and done == 2:
+            return _Crew(items, work, finish).run(count)
+
+
+class _Crew:
+    def __init__(self, items: Iterator[Item], work: Callable[[Item], Result], finish: Callable[[Result], None]) -> None:
+        self._items, self._work, self._finish = items, work, finish
+        self._reading, self._turns = threading.Lock(), threading.Condition()
+        self._started = self._finished = 0
+        self._error: BaseException | None = None
+
+    def run(self, count: int) -> None:
+        # The calling thread only waits, so that Ctrl-C finds it holding no lock.
+        threads = [threading.Thread(target=self._serve) for _ in range(count)]
+        try:
+            for thread in threads:
+                thread.start()
+            with self._turns:
+                while any(map(threading.Thread.is_alive, threads)) and not self._turns.wait_for(self._is_over, 0.1):
+                    pass
+        except BaseException as error:
+            self._end_turn(error)
+        for thread in filter(threading.Thread.is_alive, threads):
+            thread.join()
+        if self._error and not isinstance(self._error, StopIteration):
+            raise self._error
+
+    def _is_over(self) -> bool:
+        return self._error is not None
+
+    def _serve(self) -> None:
+        work_alone(True)
+        while not self._is_over():
+            try:
+                with self._reading:
+                    turn, self._started = self._started, self._started + 1
+                    item = next(self._items)
+                result = self._work(item)
+                if self._await(turn):
+                    self._finish(result)
+                    self._end_turn(None)
+            except BaseException as error:
+                # Running out of items ends the run in its turn, like an error.
+                if self._await(turn):
+                    self._end_turn(error)
+
+    def _await(self, turn: int) -> bool:
+        with self._turns:
+            self._turns.wait_for(lambda: self._finished == turn or self._is_over())
+            return not self._is_over()
+
+    def _end_turn(self, error: BaseException | None) -> None:
+        with self._turns:
+            self._finished += 1
+            self._error = self._error or error
+            self._turns.notify_all()

@@ -1,0 +1,72 @@
+"""Finds the columns that hold IDs, and their formats."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+from textcleanse.id_format import KNOWN_TYPES
+from textcleanse.ids import known, shapes
+from textcleanse.ops import ExtractId
+from textcleanse.pipeline import Pipeline
+from textcleanse.tables import as_table
+
+SAMPLE_ROWS = 10_000
+MISC = "Misc-ID"
+# The part of a column's values that must hold an ID.
+LEAST_SHARE = 0.5
+# An ID is not looked for further into a value, which bounds the time for a sample.
+_READ_CHARACTERS = 2000
+
+
+class IdType(NamedTuple):
+    """`format` is what `extract_id` takes; `share` is the part of the sampled non-empty values that hold one."""
+
+    name: str
+    format: str
+    share: float
+
+
+def detect_ids(table: Any) -> dict[str, IdType]:
+    """The type of ID in each text column that holds IDs, bare or inside text, going by its first 10,000 rows.
+
+    >>> detect_ids([{"note": f"paid INV-{n}, thanks", "city": "Leeds"} for n in range(2040, 2050)])
+    {'note': IdType(name='Misc-ID', format='INV-0000', share=1.0)}
+    """
+    library, table = as_table(table[:SAMPLE_ROWS] if isinstance(table, list) else table, "detect_ids")
+    table, found = library.head(table, SAMPLE_ROWS), {}
+    for position, name in enumerate(library.names(table)):
+        values = library.column(table, position)
+        if library.kind(values) in ("text", "objects") and (
+            id_type := detect(library.items(values, range(len(values))), name)
+        ):
+            found[name] = id_type
+    return found
+
+
+def detect(values: list[Any], column: str, wanted: Collection[str] | None = None) -> IdType | None:
+    """The type of ID in one column's sample. `wanted` limits it to these type names and formats."""
+    cells = (item for value in values for item in (value if isinstance(value, list | tuple) else [value]))
+    texts = [cell[:_READ_CHARACTERS] for cell in cells if isinstance(cell, str) and cell.strip()]
+    if not texts:
+        return None
+
+    def matches(format: str) -> list[str | None]:
+        return Pipeline([ExtractId(format, "null")])(texts)
+
+    def share(format: str) -> float:
+        return 1 - matches(format).count(None) / len(texts)
+
+    # The user vouches for a format of their own, so any match of it counts.
+    own = [IdType(MISC, format, share(format)) for format in wanted or () if format not in (*KNOWN_TYPES, MISC)]
+    if best := max((found for found in own if found.share), key=lambda found: found.share, default=None):
+        return best
+    named = [name for name in KNOWN_TYPES if known.holds(name, matches(name), LEAST_SHARE)]
+    if named:
+        name = max(named, key=share)
+        return IdType(name, name, share(name)) if wanted is None or name in wanted else None
+    if wanted is None or MISC in wanted:
+        for format, tokens in shapes.candidates(texts, column, LEAST_SHARE):
+            if shapes.confirms(matches(format), tokens, texts):
+                return IdType(MISC, format, share(format))
+    return None

@@ -1,0 +1,163 @@
+"""The operations on whole values and words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import takewhile
+
+import regex
+
+from textcleanse.errors import Unbuildable
+from textcleanse.options import compose
+from textcleanse.pure import patterns
+from textcleanse.pure.chars import SPACE, one_of, pattern
+from textcleanse.pure.engine import Failure, Step, check_size
+
+_WORD_CHARACTER = r"[\p{L}\p{Nd}\p{M}_]"
+_WORD = pattern(rf"(?:{_WORD_CHARACTER}|(?=['’]\p{{L}})(?<=\p{{L}}\p{{M}}*).)+")
+_SPACES = "".join(pattern(SPACE).findall("".join(map(chr, range(0x3001)))))
+
+
+@cache
+def _fold_character(c: str) -> str:
+    """Simple case folding: where the full one has several characters, the lower case if that has one."""
+    return next((folded for folded in (c.casefold(), c.lower()) if len(folded) == 1), c).translate(_NEWER_FOLDS)
+
+
+# Simple foldings that Python's full mappings do not imply.
+_NEWER_FOLDS = str.maketrans("\u1fd3\u1fe3\ufb05", "\u0390\u03b0\ufb06")
+
+
+def _key(text: str, case_sensitive: bool) -> str:
+    return text if case_sensitive else text.lower() if text.isascii() else "".join(map(_fold_character, text))
+
+
+class _Matcher:
+    def __init__(
+        self, keys: Sequence[str], case_sensitive: bool, whole_words: bool, delimiters: str | None, scope: str
+    ) -> None:
+        self.case_sensitive, self.whole_words, self.scope = case_sensitive, whole_words, scope
+        self.word = _WORD if delimiters is None else pattern(f"[^{one_of(_key(compose(delimiters), case_sensitive))}]+")
+        self.entries: dict[str, int] = {}
+        firsts = [self.entries.setdefault(_key(compose(key), case_sensitive), entry) for entry, key in enumerate(keys)]
+        self.repeats = [(first, entry) for entry, first in enumerate(firsts) if first != entry]
+        self.lengths = sorted(set(map(len, self.entries)), reverse=True)
+
+    def is_word(self, c: str) -> bool:
+        return bool(self.word.match(_key(c, self.case_sensitive)))
+
+    def matches(self, text: str, done: list[int]) -> Iterator[tuple[int, int, int]]:
+        """The start, end and entry of each match that starts at or after `done[0]`, which the caller moves on."""
+        folded = _key(text, self.case_sensitive)
+        words = self.word.finditer(folded) if self.whole_words else ()
+        inside = {at for word in words for at in range(word.start() + 1, word.end())}
+        last_start = len(text) - len(text.lstrip(_SPACES)) if self.scope in ("start", "whole") else len(text)
+        first_end = len(text.rstrip(_SPACES)) if self.scope in ("end", "whole") else 0
+        for start in range(last_start + 1):
+            if start < done[0] or start in inside:
+                continue
+            for end in takewhile(first_end.__le__, (start + length for length in self.lengths)):
+                if (
+                    end <= len(text)
+                    and end not in inside
+                    and (entry := self.entries.get(folded[start:end])) is not None
+                ):
+                    yield start, end, entry
+                    if self.scope != "anywhere":
+                        return
+                    break
+
+
+def replace_values(
+    keys: list[str],
+    results: list[str],
+    entries: int,
+    case_sensitive: bool,
+    whole_words: bool,
+    delimiters: str | None,
+    scope: str,
+) -> Step:
+    matcher, undecided = _Matcher(keys, case_sensitive, whole_words, delimiters, scope), set()
+    for first, later in matcher.repeats:
+        if len(results) > 1 and results[first] != results[later]:
+            if later < entries:
+                raise Unbuildable(None, "conflict", first, later)
+            if first >= entries:
+                undecided.add(first)
+
+    def step(text: str) -> str:
+        text, parts, done, length = compose(text), [], [0], 0
+        for start, end, entry in matcher.matches(text, done):
+            parts += [text[done[0] : start], text[start:end] if entry in undecided else results[entry % len(results)]]
+            check_size(length := length + len(parts[-1]))
+            done[0] = end
+        return "".join(parts) + text[done[0] :]
+
+    return step
+
+
+def remove_values(keys: list[str], case_sensitive: bool, whole_words: bool, delimiters: str | None, scope: str) -> Step:
+    matcher = _Matcher(keys, case_sensitive, whole_words, delimiters, scope)
+
+    def step(text: str) -> str:
+        text, kept, done = compose(text), "", [0]
+        for start, end, _ in matcher.matches(text, done):
+            kept, rest = kept + text[done[0] : start], text[end:]
+            left = kept.rstrip(_SPACES)
+            right = rest if left != kept else rest.lstrip(_SPACES)
+            would_join = matcher.is_word(left[-1:]) and matcher.is_word(right[:1].strip(_SPACES))
+            if whole_words and not would_join:
+                kept, rest = left, right
+            done[0] = len(text) - len(rest)
+        return kept + text[done[0] :]
+
+    return step
+
+
+def regex_replace(pattern: str, literals: list[str], groups: list[str]) -> Step:
+    compiled, names = patterns.translate(pattern)
+    numbers = [int(name) if name.isascii() and name.isdigit() else names.get(name, -1) for name in groups]
+    for name, number in zip(groups, numbers, strict=True):
+        if not 0 <= number <= compiled.groups:
+            raise Unbuildable(None, "group", name)
+
+    def step(text: str) -> str:
+        text, parts, done, length = compose(text), [], 0, 0
+        for match in patterns.matches(compiled, text):
+            pieces = [
+                piece
+                for number, literal in zip(numbers, literals[1:], strict=True)
+                for piece in (match[number] or "", literal)
+            ]
+            check_size(length := length + len(literals[0]) + sum(map(len, pieces)))
+            parts += [text[done : match.start()], literals[0], *pieces]
+            done = match.end()
+        return "".join(parts) + text[done:]
+
+    return step
+
+
+def sort_words(unique: bool) -> Step:
+    words = pattern(f"[^{SPACE}]+").findall
+    return lambda text: " ".join(sorted((set if unique else list)(words(compose(text)))))
+
+
+def null_if(keys: Sequence[str], case_sensitive: bool) -> Step:
+    nulls = {_key(compose(key), case_sensitive) for key in keys}
+    return lambda text: None if _key(compose(text), case_sensitive) in nulls else compose(text)
+
+
+def extract_id(steps: Sequence[str], times: str, missing: str) -> Step:
+    body = "".join(f"[{regex.escape(chars)}]{time.strip('1')}" for chars, time in zip(steps, times, strict=True))
+    touching = r"[\p{L}\p{Nd}\p{M}]"
+    search = pattern(rf"(?<!{touching}){body}(?!{touching}|[-/.]\p{{Nd}})").search
+
+    def step(text: str) -> str | None:
+        if found := search(text := compose(text)):
+            return found[0]
+        if missing == "error":
+            raise Failure("no_id")
+        return text if missing == "keep" else None
+
+    return step

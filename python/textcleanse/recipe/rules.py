@@ -1,0 +1,84 @@
+"""The rules of a recipe, as its configuration is compiled to them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from textcleanse.ops import ExtractId
+from textcleanse.pipeline import Pipeline
+
+if TYPE_CHECKING:
+    from textcleanse.recipe.conditions import Condition
+
+Address = tuple[int | str, ...]
+
+EVERY_TEXT_FIELD = ("*",)
+NEW_COLUMN_SUFFIX = "_Cleansed"
+
+
+class Cleanse:
+    """What `actions`, `operations` and `clean` all come down to."""
+
+    def __init__(
+        self,
+        fields: tuple[str, ...],
+        pipeline: Pipeline,
+        target: str | None = None,
+        new_columns: bool = False,
+        extract_id: bool | tuple[str, ...] = False,
+        id_types: Mapping[str, str] | None = None,
+    ) -> None:
+        """`extract_id` is a switch, or the type names and formats to look for."""
+        self.fields, self.pipeline, self.target, self.new_columns = fields, pipeline, target, new_columns
+        self.extract_id, self.id_types, self._by_format = extract_id, id_types, dict[str, Pipeline]()
+
+    @property
+    def detects(self) -> bool:
+        return bool(self.extract_id) and self.id_types is None
+
+    def pipeline_for(self, format: str | None) -> Pipeline:
+        if format is None:
+            return self.pipeline
+        if format not in self._by_format:
+            self._by_format[format] = Pipeline([ExtractId(format)]) + self.pipeline
+        return self._by_format[format]
+
+
+class Assign(NamedTuple):
+    field: str
+    value: Any
+
+
+class Remove(NamedTuple):
+    field: str
+
+
+class Rule(NamedTuple):
+    action: Cleanse | Assign | Remove
+    # How messages name it.
+    label: str | None = None
+    # The keys that lead to it in the recipe's list of rules.
+    address: Address = ()
+    tag: str | None = None
+    condition: Condition | None = None
+    ignore_missing: bool = False
+    ignore_failure: bool = False
+    on_failure: tuple[Rule, ...] = ()
+    on_success: tuple[Rule, ...] = ()
+
+    @property
+    def handles_failure(self) -> bool:
+        return self.ignore_failure or bool(self.on_failure)
+
+    @property
+    def detects(self) -> bool:
+        """Whether it, or one of its handlers, needs a sample to find IDs in."""
+        own = isinstance(self.action, Cleanse) and self.action.detects
+        return own or any(rule.detects for rule in self.on_failure + self.on_success)
+
+
+def named_fields(rules: Sequence[Rule]) -> list[str]:
+    """The fields that top-level rules cleanse by name, which a file's header is likely to hold."""
+    cleansed = (rule.action.fields for rule in rules if isinstance(rule.action, Cleanse))
+    return list(dict.fromkeys(name for fields in cleansed if fields != EVERY_TEXT_FIELD for name in fields))

@@ -1,0 +1,1 @@
+"""Looks at data without changing it: profiles, previews and suggested recipes."""

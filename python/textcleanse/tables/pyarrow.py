@@ -1,0 +1,165 @@
+"""pyarrow Tables and RecordBatches."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import pyarrow as pa
+
+from textcleanse import rows
+from textcleanse.tables.base import JoinPlan, Kind, Library, Part
+
+_TEXT = (pa.string(), pa.large_string(), pa.string_view())
+
+
+def _mask(chosen: rows.Rows, size: int) -> Any:
+    return pa.Array.from_buffers(pa.bool_(), size, [None, pa.py_buffer(rows.bitmap(chosen, size))])
+
+
+def _whole(values: Any) -> Any:
+    return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+
+
+def _plain(values: Any) -> Any:
+    """The column in a type that every compute function takes."""
+    if pa.types.is_dictionary(values.type):
+        return pa.chunked_array(
+            [_plain(part.dictionary).take(part.indices) for part in getattr(values, "chunks", None) or [_whole(values)]]
+        )
+    return values.cast(_without_views(values.type))
+
+
+def _without_views(kind: Any) -> Any:
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind):
+        return (pa.list_ if pa.types.is_list(kind) else pa.large_list)(
+            kind.value_field.with_type(_without_views(kind.value_type))
+        )
+    return pa.large_string() if kind == pa.string_view() else kind
+
+
+class PyArrow(Library):
+    def names(self, table: Any) -> list[str]:
+        return list(table.schema.names)
+
+    def column(self, table: Any, position: int) -> Any:
+        return table.column(position)
+
+    def build(self, table: Any, parts: list[Part]) -> Any:
+        arrays = [table.column(source) if values is None else values for _, source, values in parts]
+        schema = schema_of(table.schema, parts)
+        if isinstance(table, pa.Table):
+            return pa.Table.from_arrays(arrays, schema=schema)
+        return pa.RecordBatch.from_arrays(list(map(_whole, arrays)), schema=schema)
+
+    def take(self, values: Any, positions: Any) -> Any:
+        """A position may be null."""
+        indices = positions if isinstance(positions, pa.Array | pa.ChunkedArray) else pa.array(positions, pa.int64())
+        return values.cast(_without_views(values.type)).take(indices).cast(values.type)
+
+    def kind(self, values: Any) -> Kind:
+        kind, types = values.type.value_type if pa.types.is_dictionary(values.type) else values.type, pa.types
+        tests: dict[Kind, Any] = {"bool": types.is_boolean, "int": types.is_integer, "float": types.is_floating}
+        tests |= {"text": _TEXT.__contains__, "struct": types.is_struct, "list": types.is_nested, "null": types.is_null}
+        return next((name for name, test in tests.items() if test(kind)), "other")
+
+    def items(self, values: Any, positions: Sequence[int]) -> list[Any]:
+        if len(positions) == len(values):
+            return list(values.to_pylist())
+        if len(positions) < 1000:
+            return [values[position].as_py() for position in positions]
+        return list(self.take(values, positions).to_pylist())
+
+    def choose(self, chosen: rows.Rows, values: Any, others: Any | None) -> Any:
+        import pyarrow.compute as pc
+
+        plain = _plain(values)
+        rest = pa.scalar(None, plain.type) if others is None else _plain(others).cast(plain.type)
+        result = pc.if_else(_mask(chosen, len(values)), plain, rest)
+        if pa.types.is_dictionary(values.type):
+            # Both sides' categories may be too many for the old keys.
+            wide = values.type.index_type if others is None or values.type.index_type.bit_width > 16 else pa.int32()
+            return result.dictionary_encode().cast(pa.dictionary(wide, values.type.value_type))
+        return result.cast(values.type)
+
+    def constant(self, value: Any, table: Any, like: Any | None) -> Any:
+        try:
+            return pa.repeat(pa.scalar(value, None if like is None else like.type), len(table))
+        except (pa.ArrowException, OverflowError) as error:
+            raise ValueError from error
+
+    def can_nest(self, table: Any) -> bool:
+        return True
+
+    def single(self, name: str, values: Any) -> Any:
+        return pa.table({name: values})
+
+    def open(self, values: Any) -> Any:
+        return pa.table(values.flatten(), schema=pa.schema([field.with_nullable(True) for field in values.type]))
+
+    def close(self, fields: Any, like: Any | None, written: rows.Rows) -> Any:
+        import pyarrow.compute as pc
+
+        kept = _mask(written, len(fields))
+        nulls = pc.invert(kept if like is None else pc.or_(kept, _whole(like.is_valid())))
+        return pa.StructArray.from_arrays(list(map(_whole, fields.columns)), fields=list(fields.schema), mask=nulls)
+
+    def join(self, left: Any, right: Any, plan: JoinPlan) -> Any:
+        # Row numbers are joined, since pyarrow's join refuses columns of lists, structs and views.
+        pairs, arrays, names = row_pairs(left, right, plan.keys, plan.how), [], []
+        for side, table, kept in (
+            ("left", left, dict(zip(plan.left, plan.left, strict=True))),
+            ("right", right, plan.right),
+        ):
+            if side in pairs.column_names:
+                arrays += [
+                    self.take(table.column(at), pairs[side])
+                    for at, name in enumerate(table.schema.names)
+                    if name in kept
+                ]
+                names += [kept[name] for name in table.schema.names if name in kept]
+        return (
+            pa.table(arrays, names) if isinstance(left, pa.Table) else pa.record_batch(list(map(_whole, arrays)), names)
+        )
+
+
+def row_pairs(left: Any, right: Any, keys: list[str], how: str) -> Any:
+    """The table of the row numbers that a join pairs: `left` and, unless it is an anti join, `right`."""
+    left, right = (
+        pa.table(
+            {key: _plain(table.column(key)).cast(pa.large_string()) for key in keys} | {side: pa.arange(0, len(table))}
+        )
+        for side, table in (("left", left), ("right", right))
+    )
+    pairs = left.join(
+        right, keys, join_type={"left": "left outer", "full": "full outer", "anti": "left anti"}.get(how, how)
+    )
+    pairs = pairs.drop_columns(keys)
+    return pairs.sort_by([(side, "ascending") for side in pairs.column_names])
+
+
+def schema_of(given: Any, parts: list[Part]) -> Any:
+    """The schema of a table built of `parts`. A column that keeps its type keeps its field's metadata."""
+    fields, stale = [], set(given.names)
+    for name, source, values in parts:
+        field = None if source is None else given.field(source)
+        if field is not None and (values is None or field.type == values.type):
+            stale.discard(name)
+            fields.append(field if values is None else field.with_nullable(True))
+        else:
+            fields.append(pa.field(name, values.type))
+    return pa.schema(fields, _without_notes(given.metadata, stale))
+
+
+def _without_notes(metadata: dict[bytes, bytes] | None, changed: set[str]) -> dict[bytes, bytes] | None:
+    """Drop pandas' notes on the columns whose type changed, since it would try to cast them back."""
+    if not changed or not metadata or b"pandas" not in metadata:
+        return metadata
+    import json
+
+    notes = json.loads(metadata[b"pandas"])
+    notes["columns"] = [note for note in notes.get("columns", []) if note.get("field_name") not in changed]
+    return metadata | {b"pandas": json.dumps(notes).encode()}
+
+
+LIBRARY = PyArrow()
