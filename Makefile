@@ -5,33 +5,43 @@ export VIRTUAL_ENV := $(abspath $(VENV))
 export PATH := $(BIN):$(PATH)
 export PYO3_PYTHON := $(BIN)/python
 
-.PHONY: demo test lint bench docs build
+.PHONY: demo test lint bench docs build java
 
 demo: build
 	@echo; echo "Before:"; cat examples/names.csv; echo; echo "After:"
 	@$(BIN)/textcleanse run examples/names.csv -f name \
 		--do remove_invisible,fold_latin,replace_punctuation,join_initials,collapse_spaces,trim,title
 
-test: build $(VENV)/.test
+test: java build $(VENV)/.extras $(VENV)/.test
 	cargo test --locked --workspace --exclude textcleanse-bindings
-	$(BIN)/pytest
+	$(BIN)/pytest -rs
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	cargo fmt --all --check
+	cargo fmt --check --manifest-path fuzz/Cargo.toml
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	$(BIN)/mypy
 
 # make bench ARGS="-k join_key --data my/columns"
-bench: build $(VENV)/.test $(VENV)/.bench
-	$(BIN)/pytest benches $(ARGS)
+bench: build $(VENV)/.extras $(VENV)/.test $(VENV)/.bench
+	@mkdir -p .benchmarks
+	$(BIN)/pytest benches --benchmark-json .benchmarks/last.json $(ARGS)
+	$(BIN)/python benches/chart.py .benchmarks/last.json docs/images/speed.svg
 
 docs: build
 	$(BIN)/python docs/generate.py
 
 build: $(VENV)/.build
 	$(BIN)/maturin develop --release
+
+java:
+	@java -version 2>&1 | grep -Eq 'version "(17|2[0-9])' || { echo "The Spark tests need Java 17 or later."; exit 1; }
+
+$(VENV)/.extras: pyproject.toml | build
+	$(BIN)/maturin develop --release --extras arrow,pandas,polars,duckdb,dask,spark,xlsx,zstd
+	@touch $@
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

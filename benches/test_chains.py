@@ -94,5 +94,6 @@ CONTESTANTS: dict[str, Callable[[str, list[str]], Callable[[], Any]]] = {
 def test_chain(benchmark: Any, chain: str, contestant: str, corpus: str, rows: list[str]) -> None:
     benchmark.group = f"{chain} on {corpus}"
     benchmark.extra_info.update(chain=chain, corpus=corpus, contestant=contestant)
+    benchmark.extra_info["megabytes"] = sum(len(row.encode()) for row in rows) / 1e6
     rounds = 1 if contestant.startswith("pure") else 3 if contestant.startswith("peer") else 15
     assert len(benchmark.pedantic(CONTESTANTS[contestant](chain, rows), rounds=rounds)) == len(rows)

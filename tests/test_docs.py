@@ -1,8 +1,11 @@
 """The manual's examples run, and its generated parts are current."""
 
 import doctest
+import json
 import re
 import runpy
+import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -20,6 +23,29 @@ def test_python_examples(page, monkeypatch):
     source = "\n".join(re.findall(r"```pycon\n(.*?)```", page.read_text("utf-8"), re.DOTALL))
     examples = doctest.DocTestParser().get_doctest(source, {"tc": tc}, page.name, None, 0)
     failed, attempted = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(examples)
+    assert attempted and not failed
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
+def test_commands_recipes_and_links(page, cli, tmp_path):
+    text = page.read_text("utf-8")
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    for command in re.findall(r"^textcleanse (.*)", text, re.MULTILINE):
+        cli(*shlex.split(command, comments=True))
+    for recipe in re.findall(r"```yaml\n(.*?)```", text, re.DOTALL):
+        (tmp_path / "examples/recipe.yaml").write_text(recipe)
+        tc.Recipe.load(tmp_path / "examples/recipe.yaml")
+    for operation in re.findall(r'\| `(\{"kind".*?\})` \|', text):
+        tc.Pipeline([json.loads(operation)])
+    assert all((page.parent / link).exists() for link in re.findall(r"\]\((?!http)([^)#]+)", text))
+
+
+@pytest.mark.parametrize("name", ["actions", "Dictionary", "detect_ids", "Recipe", "cleanse"])
+def test_docstring_examples(name):
+    known = {public: getattr(tc, public) for public in tc.__all__}
+    failed, attempted = doctest.DocTestRunner().run(
+        doctest.DocTestParser().get_doctest(known[name].__doc__, known, name, None, 0)
+    )
     assert attempted and not failed
 
 

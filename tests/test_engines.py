@@ -150,6 +150,8 @@ def test_polars_expressions():
     assert result.collect().row(0) == ("e", "1", ["a"], "a")
     strict = tc.Pipeline([{"kind": "extract_id", "format": "A0", "missing": "error"}])
     assert pl.LazyFrame({"s": ["x a1"]}).select(strict(pl.col("s"))).collect().item() == "a1"
+    with pytest.raises(tc.CleanseError, match="field 's': the value holds no ID"):
+        frame.select(strict(pl.col("s"))).collect()
     assert tc.cleanse(frame, "s", KEY).filter(pl.col("s") == "e").select("n").collect().item() == 1
 
 

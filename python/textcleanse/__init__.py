@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from textcleanse.ids import IdType, detect_ids
     from textcleanse.joins import JOIN_KEY, join, join_report
     from textcleanse.recipe import Recipe, cleanse
+    from textcleanse.reports.preview import preview
     from textcleanse.reports.profile import profile
 
 __all__ = [
@@ -41,6 +42,7 @@ __all__ = [
     "join",
     "join_report",
     "ops",
+    "preview",
     "profile",
     "pure",
     "register",
@@ -54,6 +56,7 @@ _LATE = {
     "ids": ("IdType", "detect_ids"),
     "joins": ("JOIN_KEY", "join", "join_report"),
     "recipe": ("Recipe", "cleanse"),
+    "reports.preview": ("preview",),
     "reports.profile": ("profile",),
 }
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib import import_module
 from typing import Any, Protocol
 
@@ -79,18 +79,19 @@ def adapter_for(kind: type) -> Adapter:
 
 
 @lru_cache(maxsize=256)
-def _lazy_mapper(kind: type) -> Callable[[Engine, Any], Any] | None:
+def _route(kind: type) -> Callable[[Engine, Any], Any]:
     for name, (module, cls) in _LAZY_CLASSES.items():
         if (library := sys.modules.get(module)) and issubclass(kind, getattr(library, cls)):
             return getattr(import_module("textcleanse.columns.lazy"), name)  # type: ignore[no-any-return]
-    return None
+    return partial(_cleanse_now, adapter_for(kind))
 
 
 def cleanse(engine: Engine, values: object) -> Any:
     """Cleanse anything that a pipeline can be called on."""
-    if map_lazily := _lazy_mapper(type(values)):  # type: ignore[arg-type]
-        return map_lazily(engine, values)
-    adapter = adapter_for(type(values))  # type: ignore[arg-type]
+    return _route(type(values))(engine, values)  # type: ignore[arg-type]
+
+
+def _cleanse_now(adapter: Adapter, engine: Engine, values: object) -> Any:
     try:
         result, failures = adapter.take(values).cleanse(engine)
         if failures:

@@ -6,7 +6,7 @@ import os
 import pickle
 import sys
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from textcleanse.errors import CleanseError
@@ -67,7 +67,30 @@ class AsText:
 
 
 def polars_expression(pipeline: Any, expression: Any) -> Any:
-    return expression.map_batches(Task(pipeline), is_elementwise=True)
+    if pipeline.max_length is None and not any(
+        getattr(step, "missing", None) == "error" for step in pipeline.operations
+    ):
+        return expression.map_batches(Task(pipeline), is_elementwise=True)
+    # Polars learns a function's type by calling it on made-up values, which must not fail. So one
+    # function only reports a failure beside its results, and a second raises it.
+    reported = expression.map_batches(Task(partial(_with_reason, pipeline)), is_elementwise=True)
+    return reported.map_batches(_raise_or_unpack, is_elementwise=True)
+
+
+def _with_reason(pipeline: Any, series: Any) -> Any:
+    import polars as pl
+
+    try:
+        result, reason = pipeline(series), ""
+    except CleanseError as error:
+        result, reason = pipeline(series.clear()).clear(len(series)), error.reason
+    return result.to_frame("result").with_columns(reason=pl.lit(reason)).to_struct(series.name)
+
+
+def _raise_or_unpack(series: Any) -> Any:
+    if reason := series.struct.field("reason").max():
+        raise CleanseError(reason, series.name)
+    return series.struct.field("result")
 
 
 def spark_function(pipeline: Any) -> Any:

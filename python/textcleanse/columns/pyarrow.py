@@ -14,9 +14,10 @@ def take(values: Any) -> Column:
 
 
 def put(column: Column, like: Any) -> Any:
-    if isinstance(like, pa.ChunkedArray):
+    if not isinstance(like, pa.Array):
         return chunked(column.data)
-    return column.data if isinstance(column.data, pa.Array) else pa.array(column.data)
+    # `pa.array` would first try every other kind of input, which takes as long as cleansing a hundred rows.
+    return pa.Array._import_from_c_capsule(*column.data.__arrow_c_array__())
 
 
 def chunked(data: Any) -> Any:

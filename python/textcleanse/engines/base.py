@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import Any, Protocol, Self
 
 from textcleanse.batches.table import TableBatch
-from textcleanse.columns.lazy import Task
 from textcleanse.tables.base import JoinPlan
 
 SAMPLE_ROWS = 10_000
@@ -14,6 +13,7 @@ SAMPLE_ROWS = 10_000
 
 class Rules(Protocol):
     detects: bool
+    steps: list[tuple[str, str, Any]] | None
 
     def resolve(self, sample: Any) -> Self: ...
     def on_batch(self, table: Any) -> TableBatch: ...
@@ -33,9 +33,9 @@ class LazyEngine:
         if rules.detects:
             rules = rules.resolve(self.head(table, SAMPLE_ROWS))
         # What comes out follows from the recipe and the schema alone, so no rows are needed to learn it.
-        return self.map(table, Task(rules.on_table), rules.on_batch(self.head(table, 0)), connection)
+        return self.map(table, rules, rules.on_batch(self.head(table, 0)), connection)
 
-    def map(self, table: Any, task: Task, dry_run: TableBatch, connection: Any) -> Any:
+    def map(self, table: Any, rules: Rules, dry_run: TableBatch, connection: Any) -> Any:
         raise NotImplementedError
 
     def join(self, left: Any, right: Any, plan: JoinPlan) -> Any:

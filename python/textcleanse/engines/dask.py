@@ -9,7 +9,7 @@ import pandas as pd
 
 from textcleanse.batches.table import TableBatch
 from textcleanse.columns.lazy import Task
-from textcleanse.engines.base import LazyEngine
+from textcleanse.engines.base import LazyEngine, Rules
 from textcleanse.tables.base import JoinPlan
 from textcleanse.tables.pandas import merge
 
@@ -25,8 +25,8 @@ class Dask(LazyEngine):
     def collect(self, table: Any, names: Sequence[str]) -> Any:
         return table[list(dict.fromkeys(names))].compute()
 
-    def map(self, table: Any, task: Task, dry_run: TableBatch, connection: Any) -> Any:
-        return table.map_partitions(task, meta=dry_run.finish(), enforce_metadata=False)
+    def map(self, table: Any, rules: Rules, dry_run: TableBatch, connection: Any) -> Any:
+        return table.map_partitions(Task(rules.on_table), meta=dry_run.finish(), enforce_metadata=False)
 
     def join(self, left: Any, right: Any, plan: JoinPlan) -> Any:
         return merge(left, right, plan)

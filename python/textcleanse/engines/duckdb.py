@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from inspect import Parameter, Signature
 from typing import Any
 
@@ -12,9 +13,9 @@ import pyarrow as pa
 
 from textcleanse.batches.table import TableBatch
 from textcleanse.columns.lazy import AsText, Task
-from textcleanse.engines.base import LazyEngine
+from textcleanse.engines.base import LazyEngine, Rules
 from textcleanse.tables.base import JoinPlan
-from textcleanse.errors import ConfigError
+from textcleanse.errors import CleanseError, ConfigError
 
 
 def _quoted(name: str) -> str:
@@ -36,7 +37,7 @@ class DuckDB(LazyEngine):
     def collect(self, table: Any, names: Sequence[str]) -> Any:
         return table.project(", ".join(map(_quoted, dict.fromkeys(names)))).to_arrow_table()
 
-    def map(self, table: Any, task: Task, dry_run: TableBatch, connection: Any) -> Any:
+    def map(self, table: Any, rules: Rules, dry_run: TableBatch, connection: Any) -> Any:
         connection, parts = connection or duckdb.default_connection(), dry_run.parts()
         # With nothing to read, it still needs a column to count the rows by.
         read = sorted(position for position in dry_run.touched if position is not None) or [0]
@@ -46,7 +47,17 @@ class DuckDB(LazyEngine):
         empty = pa.table([part.values for part in written], names=[f"_{at}" for at in range(len(written))])
         types, name = connection.from_arrow(empty).types, f"textcleanse_{os.urandom(8).hex()}"
 
+        # DuckDB hands over 2,048 rows a call, on which a batch's set-up is a third of the time.
+        is_simple = rules.steps and len(rules.steps) == 1 and rules.steps[0][0] in table.columns
+        only_pipeline = Task(rules.steps[0][2]) if rules.steps and is_simple and len(read) == 1 else None
+
+        task = Task(rules.on_table)
+
         def function(*columns: Any) -> Any:
+            if only_pipeline:
+                # A failure is left to the rule, which words it.
+                with suppress(CleanseError):
+                    return only_pipeline(columns[0].chunk(0) if columns[0].num_chunks == 1 else columns[0])
             result = task(pa.Table.from_arrays(columns, names))
             arrays = [result.column(part.name) for part in written]
             return (

@@ -9,7 +9,7 @@ import polars as pl
 
 from textcleanse.batches.table import TableBatch
 from textcleanse.columns.lazy import Task
-from textcleanse.engines.base import LazyEngine
+from textcleanse.engines.base import LazyEngine, Rules
 from textcleanse.tables.base import JoinPlan
 from textcleanse.tables.polars import LIBRARY
 
@@ -21,10 +21,14 @@ class Polars(LazyEngine):
     def collect(self, table: Any, names: Sequence[str]) -> Any:
         return table.select(pl.selectors.by_name(*dict.fromkeys(names))).collect()
 
-    def map(self, table: Any, task: Task, dry_run: TableBatch, connection: Any) -> Any:
+    def map(self, table: Any, rules: Rules, dry_run: TableBatch, connection: Any) -> Any:
         # A later filter or selection may be about the very columns that the recipe reads or writes.
         return table.map_batches(
-            task, schema=dry_run.finish().schema, streamable=True, predicate_pushdown=False, projection_pushdown=False
+            Task(rules.on_table),
+            schema=dry_run.finish().schema,
+            streamable=True,
+            predicate_pushdown=False,
+            projection_pushdown=False,
         )
 
     def join(self, left: Any, right: Any, plan: JoinPlan) -> Any:

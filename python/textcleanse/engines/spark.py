@@ -11,7 +11,7 @@ from pyspark.sql.types import StructField, StructType
 
 from textcleanse.batches.table import TableBatch
 from textcleanse.columns.lazy import Task, spark_function
-from textcleanse.engines.base import LazyEngine
+from textcleanse.engines.base import LazyEngine, Rules
 from textcleanse.tables.base import JoinPlan
 
 
@@ -26,7 +26,7 @@ class Spark(LazyEngine):
     def collect(self, table: Any, names: Sequence[str]) -> Any:
         return table.select(*map(_quoted, dict.fromkeys(names))).toArrow()
 
-    def map(self, table: Any, task: Task, dry_run: TableBatch, connection: Any) -> Any:
+    def map(self, table: Any, rules: Rules, dry_run: TableBatch, connection: Any) -> Any:
         fields = [
             table.schema[source or 0]
             if values is None
@@ -35,6 +35,7 @@ class Spark(LazyEngine):
         ]
         # Spark takes the types that it would have sent, and a number spelt as text comes back as large_string.
         wanted = to_arrow_schema(StructType(fields), timezone="UTC").types
+        task = Task(rules.on_table)
         changed = [part.values is not None for part in dry_run.parts()]
 
         def function(batches: Any) -> Any:

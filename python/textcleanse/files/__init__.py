@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from textcleanse.ids import IdType
 
 Path = str | os.PathLike[str]
+RecipeLike = Rules | Path | Mapping[str, Any] | list[Any]
 
 
 class Counts(NamedTuple):
@@ -43,7 +44,7 @@ class Counts(NamedTuple):
 def cleanse_file(
     input: Path,
     output: Path,
-    recipe: Rules | Path | Mapping[str, Any] | list[Any],
+    recipe: RecipeLike,
     *,
     rejects: Path | None = None,
     format: str | None = None,
@@ -59,13 +60,7 @@ def cleanse_file(
     `recipe` is a Recipe, its file or its configuration. With `rejects`, rows that fail or do not parse go
     to that file, and the run goes on. `progress` is told the rows and the part of the input done so far.
     """
-    rules = (
-        recipe
-        if isinstance(recipe, Rules)
-        else Recipe.load(recipe)
-        if isinstance(recipe, str | os.PathLike)
-        else Recipe(recipe)
-    )
+    rules = as_rules(recipe)
     input, output = os.fspath(input), os.fspath(output)
     if rejects is not None and any(
         is_same_file(os.fspath(rejects), other) for other in (output, *{input} - {STANDARD_STREAM})
@@ -90,6 +85,12 @@ def cleanse_file(
                 job.run()
             raw.flush()
         return job.counts()
+
+
+def as_rules(recipe: RecipeLike) -> Rules:
+    if isinstance(recipe, str | os.PathLike):
+        return Recipe.load(recipe)
+    return recipe if isinstance(recipe, Rules) else Recipe(recipe)
 
 
 def _converter(format: str, out: BinaryIO, source: Source) -> Writer:

@@ -33,15 +33,16 @@ class Rules:
         self.rules = tuple(rules)
         self.detects = any(rule.detects for rule in rules)
         steps = list(map(_plain_steps, rules))
-        self._steps = [step for part in steps for step in part] if all(steps) else None
+        # The field, target and pipeline of each write, if there is no more to the rules while they succeed.
+        self.steps = [step for part in steps for step in part] if all(steps) else None
 
     def __call__(self, data: Any, *, connection: Any = None) -> Any:
         """Cleanse a table, one record, or a list or an iterator of records, and return the same kind."""
-        if type(data) is dict and self._steps:
+        if type(data) is dict and self.steps:
             # A batch costs microseconds a rule. Where rules only map text at the top level, one record needs none.
             record = data.copy()
             try:
-                for field, target, pipeline in self._steps:
+                for field, target, pipeline in self.steps:
                     if type(value := record[field]) is not str:
                         break
                     record[target] = pipeline(value)
@@ -102,7 +103,6 @@ class Rules:
 
 
 def _plain_steps(rule: Rule) -> list[tuple[str, str, Pipeline]]:
-    """The field, target and pipeline of each write, if that is all there is to a rule that succeeds."""
     action = rule.action
     if not isinstance(action, Cleanse) or rule.condition or rule.on_success or action.new_columns or action.extract_id:
         return []

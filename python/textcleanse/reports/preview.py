@@ -11,7 +11,7 @@ from typing import Any
 from textcleanse import rows
 from textcleanse.batches.base import Batch, Write, as_text
 from textcleanse.display import Bar, Block, Cell, Heading, Note, Report, Table, Value, counted
-from textcleanse.files import about_file, prime
+from textcleanse.files import RecipeLike, about_file, as_rules, prime
 from textcleanse.formats import open_source
 from textcleanse.formats.base import Reading
 from textcleanse.recipe import Rules
@@ -160,6 +160,11 @@ class Preview(Report):
             for effect in sorted(self._effects.values(), key=_Effect.regret, reverse=True)
             for block in effect.blocks()
         ]
+
+
+def preview(path: str | os.PathLike[str], recipe: RecipeLike, **reading: Any) -> Preview:
+    """What `cleanse_file` would change in a file, with the same options for reading it."""
+    return Preview(os.fspath(path), as_rules(recipe), Reading(**reading))
 
 
 def _single(values: list[Any]) -> list[Text]:

@@ -47,6 +47,12 @@ class Polars(Library):
         return None if values.dtype == pl.Object or str(values.dtype).endswith("Int128") else values
 
     def choose(self, chosen: rows.Rows, values: Any, others: Any | None) -> Any:
+        if ENGINE == "rust" and values.dtype == pl.String and (others is None or others.dtype == pl.String):
+            # Several times faster than `zip_with`.
+            from textcleanse._native import ArrowData
+
+            rest = None if others is None else ArrowData(others)
+            return pl.Series(ArrowData(values).choose(rows.bitmap(chosen, len(values)), rest))
         if others is None:
             others = values.clear(len(values))
         elif values.dtype != others.dtype:

@@ -8,7 +8,7 @@ use textcleanse_core::{End, Plan};
 
 use crate::arrow::ArrowData;
 use crate::errors::{Failures, build_error};
-use crate::strings::{self, Units};
+use crate::strings::{self, Units, Utf8};
 use crate::threads::with_memory;
 use crate::{lists, settings};
 
@@ -40,7 +40,7 @@ impl Engine {
         this.call_method1(intern!(this.py(), "_call_other"), (values,))
     }
 
-    fn _cleanse_list<'py>(&self, values: &Bound<'py, PyList>) -> PyResult<(Bound<'py, PyList>, Vec<usize>, Failures)> {
+    fn _cleanse_list<'py>(&self, values: &Bound<'py, PyList>) -> PyResult<lists::Cleansed<'py>> {
         Ok(lists::cleanse(&self.plan, values)?)
     }
 
@@ -54,14 +54,13 @@ impl Engine {
     #[inline(always)]
     fn cleanse_str<'py>(&self, text: &Bound<'py, PyString>) -> PyResult<Option<Bound<'py, PyAny>>> {
         let (py, plan, units) = (text.py(), &self.plan, Units::of(text)?);
-        let answer = |result: &[u8]| Ok(Some(strings::reuse_or_make(text, units, result)?.into_any()));
-        if let Units::Ascii(bytes) = units
-            && plan.cuts_only_up_to().is_some_and(|most| bytes.len() <= most)
-        {
-            return answer(&bytes[plan.cut(bytes)]);
+        if let Some(cut) = strings::cut_directly(plan, |row| plan.cut(row), text, units) {
+            return Ok(Some(cut?.into_any()));
         }
         with_memory(|memory| match plan.run_one(&mut memory.work, |tile| units.gather(plan, tile)) {
-            Ok((result, End::Text)) => answer(result),
+            Ok((bytes, End::Text)) => {
+                Ok(Some(strings::reuse_or_make(text, units, Utf8 { bytes, is_ascii: bytes.is_ascii() })?.into_any()))
+            }
             Ok((_, End::Null)) => Ok(Some(py.None().into_bound(py))),
             _ => Ok(None),
         })

@@ -4,112 +4,96 @@ use std::ops::Range;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyFloat, PyInt, PyList, PyString};
-use textcleanse_core::{End, Plan, Source, Tile};
+use textcleanse_core::{Plan, Source, Tile, Workspace, with_cut};
 
 use crate::errors::{Failures, Stop, reason};
 use crate::numbers::push_float;
-use crate::strings::{self, Units};
+use crate::strings::{self, Units, Utf8};
 use crate::threads::with_memory;
 
 /// Few enough that the objects are still in the cache when their results are made.
 const BATCH: usize = 256;
 
-enum Item<'a, 'py> {
-    Text(&'a Bound<'py, PyString>, Units<'a>),
-    Number(String),
-    Null,
-    /// Left for Python to spell.
-    Other,
+/// The results, the rows that are neither text, null nor a plain number, and the failures.
+pub type Cleansed<'py> = (Bound<'py, PyList>, Vec<usize>, Failures);
+
+/// The text of a switch or a number; `Some(None)` for a null, and `None` for what Python must spell.
+#[cold]
+fn spell<'py>(value: &Bound<'py, PyAny>) -> Option<Option<Bound<'py, PyString>>> {
+    let mut text = String::new();
+    if let Ok(flag) = value.cast::<PyBool>() {
+        text.push_str(if flag.is_true() { "true" } else { "false" });
+    } else if let Ok(number) = value.cast_exact::<PyInt>() {
+        text.push_str(itoa::Buffer::new().format(number.extract::<i64>().ok()?));
+    } else if let Some(number) = Some(value.cast_exact::<PyFloat>().ok()?.value()).filter(|number| !number.is_nan()) {
+        push_float(number, &mut text);
+    }
+    Some((!text.is_empty()).then(|| PyString::new(value.py(), &text)))
 }
 
-impl<'a, 'py> Item<'a, 'py> {
-    #[inline(always)]
-    fn of(value: &'a Bound<'py, PyAny>) -> PyResult<Self> {
-        match value.cast::<PyString>() {
-            Ok(text) => Ok(Self::Text(text, Units::of(text)?)),
-            Err(_) => Ok(Self::of_other(value)),
-        }
-    }
+/// Strings that wait for the kernel, each with its row.
+struct Waiting<'a, 'py>(Vec<(usize, &'a Bound<'py, PyString>, Units<'a>)>);
 
-    fn of_other(value: &Bound<PyAny>) -> Self {
-        if value.is_none() {
-            Self::Null
-        } else if let Ok(flag) = value.cast::<PyBool>() {
-            Self::Number(flag.is_true().to_string())
-        } else if let Ok(number) = value.cast_exact::<PyInt>() {
-            number
-                .extract::<i64>()
-                .map_or(Self::Other, |number| Self::Number(itoa::Buffer::new().format(number).into()))
-        } else if let Ok(number) = value.cast_exact::<PyFloat>() {
-            if number.value().is_nan() {
-                return Self::Null;
-            }
-            let mut text = String::new();
-            push_float(number.value(), &mut text);
-            Self::Number(text)
-        } else {
-            Self::Other
-        }
-    }
-}
-
-struct Items<'a, 'py>(Vec<Item<'a, 'py>>);
-
-impl Source for Items<'_, '_> {
+impl Source for Waiting<'_, '_> {
     fn gather(&self, plan: &Plan, rows: Range<usize>, tile: &mut Tile) -> usize {
-        for (done, item) in self.0[rows.clone()].iter().enumerate() {
+        for (done, (_, _, units)) in self.0[rows.clone()].iter().enumerate() {
             if tile.len() >= Tile::BYTES {
                 return done;
             }
-            match item {
-                Item::Text(_, units) => units.gather(plan, tile),
-                Item::Number(text) => Units::Ascii(text.as_bytes()).gather(plan, tile),
-                Item::Null => tile.push_row(b"", plan.null()),
-                Item::Other => tile.push_row(b"", End::Null),
-            }
+            units.gather(plan, tile);
         }
         rows.len()
     }
 }
 
-/// The results, the rows that are neither text, null nor a plain number, and the failures.
-pub fn cleanse<'py>(
-    plan: &Plan,
-    values: &Bound<'py, PyList>,
-) -> Result<(Bound<'py, PyList>, Vec<usize>, Failures), Stop> {
-    let py = values.py();
-    let (mut results, mut others, mut failures) = (Vec::with_capacity(values.len()), Vec::new(), Vec::new());
-    let (mut values, mut batch) = (values.iter(), Vec::new());
+pub fn cleanse<'py>(plan: &Plan, values: &Bound<'py, PyList>) -> Result<Cleansed<'py>, Stop> {
+    let (py, len) = (values.py(), values.len());
+    let for_null = if plan.null().is_text() { PyString::new(py, "").into_any() } else { py.None().into_bound(py) };
+    let mut cleansed = (PyList::new(py, (0..len).map(|_| py.None()))?, Vec::new(), Vec::new());
+    let (mut values, mut texts) = (values.iter().take(len).enumerate(), Vec::with_capacity(BATCH.min(len)));
     with_memory(|memory| {
-        loop {
-            batch.clear();
-            batch.extend(values.by_ref().take(BATCH));
-            if batch.is_empty() {
-                return Ok::<(), Stop>(());
-            }
-            let mut items = Items(Vec::with_capacity(batch.len()));
-            for value in &batch {
-                items.0.push(Item::of(value)?);
-            }
-            let done = results.len();
-            let ran = plan.run(&items, 0..batch.len(), &mut memory.work, |first, rows| {
-                for (item, (text, end)) in items.0[first..].iter().zip(rows.iter()) {
-                    if matches!(item, Item::Other) {
-                        others.push(results.len());
-                    } else if end.is_failure() {
-                        failures.push((results.len(), reason(end)));
-                    }
-                    results.push(match item {
-                        _ if !end.is_text() => py.None().into_bound(py),
-                        Item::Text(original, units) => strings::reuse_or_make(original, *units, text)?.into_any(),
-                        _ => strings::make(py, text)?.into_any(),
-                    });
+        for _ in 0..len.div_ceil(BATCH) {
+            texts.clear();
+            for (row, value) in values.by_ref().take(BATCH) {
+                match value.cast_into::<PyString>().map_err(|error| error.into_inner()) {
+                    Ok(text) => texts.push((row, text)),
+                    Err(other) => match if other.is_none() { Some(None) } else { spell(&other) } {
+                        Some(Some(text)) => texts.push((row, text)),
+                        Some(None) => cleansed.0.set_item(row, &for_null)?,
+                        None => cleansed.1.push(row),
+                    },
                 }
-                Ok(())
-            });
-            ran.map_err(|stop: Stop| stop.map_row(|row| done + row))?;
+            }
+            cleanse_texts(plan, &texts, &mut memory.work, &mut cleansed)?;
             py.check_signals()?;
         }
-    })?;
-    Ok((PyList::new(py, results)?, others, failures))
+        Ok(cleansed)
+    })
+}
+
+fn cleanse_texts<'py>(
+    plan: &Plan,
+    texts: &[(usize, Bound<'py, PyString>)],
+    work: &mut Workspace,
+    (results, _, failures): &mut Cleansed<'py>,
+) -> Result<(), Stop> {
+    let mut waiting = Waiting(Vec::with_capacity(texts.len()));
+    with_cut!(plan, cut => for (row, text) in texts {
+        let units = Units::of(text)?;
+        match strings::cut_directly(plan, cut, text, units) {
+            Some(result) => results.set_item(*row, result?)?,
+            None => waiting.0.push((*row, text, units)),
+        }
+    });
+    let ran = plan.run(&waiting, 0..waiting.0.len(), work, |first, rows| {
+        for (&(row, text, units), (bytes, end, is_ascii)) in waiting.0[first..].iter().zip(rows.iter_with_ascii()) {
+            if end.is_text() {
+                results.set_item(row, strings::reuse_or_make(text, units, Utf8 { bytes, is_ascii })?)?;
+            } else if end.is_failure() {
+                failures.push((row, reason(end)));
+            }
+        }
+        Ok(())
+    });
+    ran.map_err(|stop: Stop| stop.map_row(|at| waiting.0[at].0))
 }

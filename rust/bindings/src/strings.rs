@@ -3,6 +3,9 @@
 //! Asking Python for UTF-8 would leave a lasting copy on every string outside ASCII, and its decoder
 //! takes longer than the kernel.
 
+use std::hint::select_unpredictable;
+use std::ops::Range;
+
 use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
@@ -21,7 +24,7 @@ impl<'a> Units<'a> {
     pub fn of(text: &'a Bound<PyString>) -> PyResult<Self> {
         // SAFETY: PyO3 reads CPython's layout of the version that it was built for, and a `str` never changes.
         Ok(match unsafe { text.data() }? {
-            PyStringData::Ucs1(bytes) if bytes.is_ascii() => Self::Ascii(bytes),
+            PyStringData::Ucs1(bytes) if is_ascii(text, bytes) => Self::Ascii(bytes),
             other => Self::Other(other),
         })
     }
@@ -31,7 +34,8 @@ impl<'a> Units<'a> {
     pub fn gather(self, plan: &Plan, tile: &mut Tile) {
         let start = tile.len();
         match self {
-            Self::Ascii(bytes) => return tile.push_row(&bytes[plan.cut(bytes)], End::Text),
+            Self::Ascii(bytes) if !plan.has_cuts() => return tile.push_row(bytes, End::Text),
+            Self::Ascii(bytes) => tile.push(bytes),
             Self::Other(PyStringData::Ucs1(units)) => encode(units, tile),
             Self::Other(PyStringData::Ucs2(units)) => encode(units, tile),
             Self::Other(PyStringData::Ucs4(units)) => encode(units, tile),
@@ -43,6 +47,14 @@ impl<'a> Units<'a> {
     }
 }
 
+/// Python knows, and reading its flag spares a branch on the length.
+#[inline(always)]
+fn is_ascii(text: &Bound<PyString>, bytes: &[u8]) -> bool {
+    // An ASCII `str` keeps its text right behind the shortest of the headers.
+    let behind_header = text.as_ptr().cast::<u8>().wrapping_add(size_of::<ffi::PyASCIIObject>());
+    std::ptr::eq(bytes.as_ptr(), behind_header) || !text.is_exact_instance_of::<PyString>() && bytes.is_ascii()
+}
+
 fn encode<T: Copy + Into<u32>>(units: &[T], tile: &mut Tile) {
     // In parts, so that the room for the worst case stays small.
     for part in units.chunks(4096) {
@@ -51,7 +63,7 @@ fn encode<T: Copy + Into<u32>>(units: &[T], tile: &mut Tile) {
         for code in part.iter().map(|&unit| unit.into()) {
             if code < 0x800 {
                 let pair = (0xC0 | code >> 6) as u16 | ((0x80 | code & 0x3F) as u16) << 8;
-                let pair = std::hint::select_unpredictable(code < 0x80, code as u16, pair);
+                let pair = select_unpredictable(code < 0x80, code as u16, pair);
                 room[len..len + 2].copy_from_slice(&pair.to_le_bytes());
                 len += 1 + usize::from(code >= 0x80);
             } else {
@@ -67,49 +79,78 @@ fn encode<T: Copy + Into<u32>>(units: &[T], tile: &mut Tile) {
 pub fn reuse_or_make<'py>(
     original: &Bound<'py, PyString>,
     units: Units,
-    result: &[u8],
+    result: Utf8,
 ) -> PyResult<Bound<'py, PyString>> {
     let reusable = original.is_exact_instance_of::<PyString>();
-    if reusable && units == Units::Ascii(result) {
-        return Ok(original.clone());
+    if let Units::Ascii(given) = units {
+        let is_same = given.len() == result.bytes.len()
+            && given.first_chunk::<8>() == result.bytes.first_chunk()
+            && given == result.bytes;
+        return if is_same && reusable { Ok(original.clone()) } else { make(original.py(), result) };
     }
     let made = make(original.py(), result)?;
-    let same = reusable && matches!(units, Units::Other(_)) && Units::of(&made)? == units;
-    Ok(if same { original.clone() } else { made })
+    Ok(if reusable && !result.is_ascii && Units::of(&made)? == units { original.clone() } else { made })
+}
+
+/// The result with no tile in between, where the plan only cuts and the text is ASCII.
+#[inline(always)]
+pub fn cut_directly<'py>(
+    plan: &Plan,
+    cut: impl Fn(&[u8]) -> Range<usize>,
+    text: &Bound<'py, PyString>,
+    units: Units,
+) -> Option<PyResult<Bound<'py, PyString>>> {
+    let (Units::Ascii(given), Some(most)) = (units, plan.cuts_only_up_to()) else { return None };
+    let bytes = &given[cut(given)];
+    let is_same = bytes.len() == given.len() && text.is_exact_instance_of::<PyString>();
+    (given.len() <= most)
+        .then(|| if is_same { Ok(text.clone()) } else { make(text.py(), Utf8 { bytes, is_ascii: true }) })
+}
+
+/// What a plan made of text that `Units::gather` gave it, and so UTF-8.
+#[derive(Clone, Copy)]
+pub struct Utf8<'a> {
+    pub bytes: &'a [u8],
+    pub is_ascii: bool,
 }
 
 #[inline(always)]
-pub fn make<'py>(py: Python<'py>, utf8: &[u8]) -> PyResult<Bound<'py, PyString>> {
-    if utf8.len() < 2 {
+pub fn make<'py>(py: Python<'py>, Utf8 { bytes, is_ascii }: Utf8) -> PyResult<Bound<'py, PyString>> {
+    if bytes.len() < 2 {
         // Python keeps one object for each of these.
-        PyString::from_bytes(py, utf8)
-    } else if utf8.is_ascii() {
+        PyString::from_bytes(py, bytes)
+    } else if is_ascii {
         // SAFETY: the bytes are ASCII, and there are as many as stated.
         unsafe {
-            build(py, utf8.len(), 0x7F, |units: *mut u8| units.copy_from_nonoverlapping(utf8.as_ptr(), utf8.len()))
+            build(py, bytes.len(), 0x7F, |units: *mut u8| units.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()))
         }
     } else {
-        make_wide(py, utf8)
+        make_wide(py, bytes)
     }
 }
 
 fn make_wide<'py>(py: Python<'py>, utf8: &[u8]) -> PyResult<Bound<'py, PyString>> {
-    let Ok(text) = simdutf8::basic::from_utf8(utf8) else { return PyString::from_bytes(py, utf8) };
-    let (mut count, mut widest) = (0, 0);
-    for &byte in utf8 {
-        count += usize::from(byte & 0xC0 != 0x80);
-        widest = widest.max(byte);
-    }
-    let chars = text.chars().enumerate();
-    // SAFETY: `count` is the number of characters, and the highest byte of UTF-8 is the first byte of
-    // the widest one, which tells the narrowest unit that holds them all.
-    unsafe {
-        match widest {
-            ..0xC4 => build(py, count, 0xFF, |units: *mut u8| chars.for_each(|(at, c)| units.add(at).write(c as u8))),
-            0xC4..0xF0 => {
-                build(py, count, 0xFFFF, |units: *mut u16| chars.for_each(|(at, c)| units.add(at).write(c as u16)))
+    // Most values fit here, where they are decoded before their length and width are known.
+    let (mut units, mut count, mut all, mut at) = ([0_u16; 64], 0, 0, 0);
+    while let Some(&first) = utf8.get(at) {
+        let tail = |offset: usize| u16::from(utf8.get(at + offset).map_or(0, |byte| byte & 0x3F));
+        let (unit, width) = match first {
+            _ if count == units.len() => return PyString::from_bytes(py, utf8),
+            ..0xE0 => {
+                select_unpredictable(first < 0x80, (first.into(), 1), (u16::from(first & 0x1F) << 6 | tail(1), 2))
             }
-            _ => build(py, count, 0x10_FFFF, |units: *mut u32| chars.for_each(|(at, c)| units.add(at).write(c as u32))),
+            0xE0..0xF0 => (u16::from(first) << 12 | tail(1) << 6 | tail(2), 3),
+            _ => return PyString::from_bytes(py, utf8),
+        };
+        (units[count], count, all, at) = (unit, count + 1, all | unit, at + width);
+    }
+    // SAFETY: `all` has every bit of the `count` units, so it tells the narrowest range that holds them.
+    unsafe {
+        match all {
+            ..0x100 => build(py, count, if all < 0x80 { 0x7F } else { 0xFF }, |out: *mut u8| {
+                units[..count].iter().enumerate().for_each(|(at, &unit)| out.add(at).write(unit as u8));
+            }),
+            _ => build(py, count, 0xFFFF, |out: *mut u16| out.copy_from_nonoverlapping(units.as_ptr(), count)),
         }
     }
 }

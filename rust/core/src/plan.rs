@@ -30,11 +30,16 @@ impl Plan {
             add(&mut stages, op);
         }
         let (mut cuts, mut passes) = (Vec::new(), Vec::new());
+        // Beside other passes, masks trim faster than rows do.
+        let only_cuts = stages.iter().all(|stage| match stage {
+            Stage::Done(Pass::Spaces(pass)) => pass.as_trim().is_some(),
+            stage => matches!(stage, Stage::Done(Pass::Cut(_))),
+        });
         for stage in stages {
             match stage {
                 Stage::Maps(ops) => passes.push(Pass::Map(Box::new(CharMap::new(ops)))),
                 Stage::Done(Pass::Cut(cut)) if passes.is_empty() => cuts.push(cut),
-                Stage::Done(Pass::Spaces(pass)) => match pass.as_trim().filter(|_| passes.is_empty()) {
+                Stage::Done(Pass::Spaces(pass)) => match pass.as_trim().filter(|_| only_cuts) {
                     Some(sides) => cuts.push(Cut::Trim(sides)),
                     None => passes.push(Pass::Spaces(pass)),
                 },
@@ -55,6 +60,10 @@ impl Plan {
 
     pub fn pass_count(&self) -> usize {
         self.passes.len()
+    }
+
+    pub fn cuts(&self) -> &[Cut] {
+        &self.cuts
     }
 
     pub fn has_cuts(&self) -> bool {
@@ -96,7 +105,29 @@ fn add(stages: &mut Vec<Stage>, op: Op) {
         (Op::Capitals(style), _) => Pass::Capitals(CapitalsPass(style)),
         (Op::Cut(cut), _) => Pass::Cut(cut),
         (Op::Id(rule), _) => Pass::Id(rule),
+        (Op::Replace(op), _) => Pass::Replace(op),
         (Op::Row(op), _) => Pass::Row(op),
     };
     stages.push(Stage::Done(pass));
+}
+
+/// Runs `$body` with `$cut` as `Plan::cut`, compiled apart for each kind of single cut. In a loop over
+/// rows, choosing the kind would cost as much as cutting.
+#[macro_export]
+macro_rules! with_cut {
+    ($plan:expr, $cut:ident => $body:expr) => {
+        $crate::with_cut!($plan, $cut, $body, KeepStart KeepEnd DropStart DropEnd Trim)
+    };
+    ($plan:expr, $cut:ident, $body:expr, $($kind:ident)*) => {
+        match *$plan.cuts() {
+            $([$crate::ops::Cut::$kind(option)] => {
+                let $cut = |row: &[u8]| $crate::ops::Cut::$kind(option).range(row);
+                $body
+            })*
+            _ => {
+                let $cut = |row: &[u8]| $plan.cut(row);
+                $body
+            }
+        }
+    };
 }

@@ -61,7 +61,7 @@ pub fn prefetch<T>(items: &[T], distance: usize) {
 
 /// Whether one register holds a block, and so one instruction permutes or compresses it.
 #[inline(always)]
-fn is_wide<S: Simd>() -> bool {
+pub fn is_wide<S: Simd>() -> bool {
     size_of::<S::u8s>() == BLOCK
 }
 
@@ -96,6 +96,11 @@ impl<S: Simd> Block<S> {
     }
 
     #[inline(always)]
+    pub fn simd(self) -> S {
+        self.0.simd
+    }
+
+    #[inline(always)]
     pub fn store(self, out: &mut [u8; BLOCK]) {
         self.0.store_slice(out);
     }
@@ -119,6 +124,31 @@ impl<S: Simd> Block<S> {
     #[inline(always)]
     pub fn caseless(self) -> Self {
         Self(self.0 | 0x20)
+    }
+
+    /// The bytes that have any of `bits`.
+    #[inline(always)]
+    pub fn has_any(self, bits: u8) -> u64 {
+        !(self.0 & bits).simd_eq(0).to_bitmask()
+    }
+
+    /// Seven bits of each two-byte character: the lowest of its first byte here, and six of its second in `next`.
+    #[inline(always)]
+    pub fn index_with(self, next: Self) -> Self {
+        let low = next.0 & 0x3F;
+        Self(self.0.simd.select_u8x64((self.0 & 1).simd_eq(0), low, low | 0x40))
+    }
+
+    /// Each byte one place later.
+    #[inline(always)]
+    pub fn delayed(self) -> Self {
+        Self(self.0.simd.slide_u8x64::<63>(self.0, self.0))
+    }
+
+    /// `other` in the bytes of `mask`.
+    #[inline(always)]
+    pub fn with(self, mask: u64, other: Self) -> Self {
+        self.blend(mask, other.0)
     }
 
     #[inline(always)]

@@ -128,16 +128,15 @@ impl Tile {
         self.len += text.len() + 1;
     }
 
-    /// `push_row` for the first `len` bytes of `padded`, which has a block more.
+    /// Appends the first `len` bytes of `padded`, which has a block more.
     #[inline(always)]
-    pub(crate) fn push_padded_row<S: Simd>(&mut self, simd: S, padded: &[u8], len: usize, end: End) {
-        let room = self.room(len + 1);
+    pub(crate) fn push_padded<S: Simd>(&mut self, simd: S, padded: &[u8], len: usize) {
+        let room = self.room(len);
         Block::load(simd, padded.first_chunk().expect("it is padded")).store(window(room, 0));
         if len > BLOCK {
             copy_exactly(padded, len, room);
         }
-        room[len] = end as u8;
-        self.len += len + 1;
+        self.len += len;
     }
 
     /// Appends rows up to `capacity` bytes, and at least one. Returns their number.
@@ -198,6 +197,16 @@ impl Tile {
     #[inline(always)]
     pub(crate) fn filling(&self) -> usize {
         self.len.wrapping_neg() % BLOCK
+    }
+
+    /// The position of the first byte from `at` on that is neither ASCII nor a row end, in a sealed tile.
+    #[inline]
+    fn next_wide(&self, at: usize) -> usize {
+        dispatch!(Level::baseline(), simd => {
+            let wide_in = |at| Block::load(simd, self.bytes[at..].first_chunk().expect("it is padded")).within(0x80, End::LEAST - 1);
+            let found = (at..self.len).step_by(BLOCK).map(|at| (at, wide_in(at))).find(|&(_, wide)| wide != 0);
+            found.map_or(usize::MAX, |(at, wide)| at + wide.trailing_zeros() as usize)
+        })
     }
 
     pub fn capacity(&self) -> usize {
@@ -270,6 +279,19 @@ impl<'a> Rows<'a> {
     pub fn iter(self) -> impl Iterator<Item = (&'a [u8], End)> + 'a {
         let bytes = self.tile.padded();
         self.ranges().map(move |range| (&bytes[range.clone()], End::of(bytes[range.end])))
+    }
+
+    /// `iter`, and whether each row is ASCII. Asking that of the whole tile spares a branch on each row's length.
+    #[inline(always)]
+    pub fn iter_with_ascii(self) -> impl Iterator<Item = (&'a [u8], End, bool)> + 'a {
+        let (bytes, mut wide) = (self.tile.padded(), self.tile.next_wide(0));
+        self.ranges().map(move |range| {
+            let is_ascii = wide > range.end;
+            if !is_ascii {
+                wide = self.tile.next_wide(range.end);
+            }
+            (&bytes[range.clone()], End::of(bytes[range.end]), is_ascii)
+        })
     }
 
     #[inline(always)]

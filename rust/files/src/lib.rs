@@ -25,8 +25,26 @@ pub struct Broken {
 
 /// The number of line ends: LF, CRLF or CR.
 pub fn count_lines(bytes: &[u8]) -> usize {
-    let lone_returns = memchr::memchr_iter(b'\r', bytes).filter(|&at| bytes.get(at + 1) != Some(&b'\n')).count();
-    memchr::memchr_iter(b'\n', bytes).count() + lone_returns
+    memchr::memchr_iter(b'\n', bytes).count() + lone_returns(bytes)
+}
+
+fn lone_returns(bytes: &[u8]) -> usize {
+    memchr::memchr_iter(b'\r', bytes).filter(|&at| bytes.get(at + 1) != Some(&b'\n')).count()
+}
+
+/// Whether any byte `is` something. For values, which are short, this beats `memchr` and a byte loop.
+#[inline(always)]
+fn any_byte(bytes: &[u8], is: impl Fn(u8) -> bool + Copy) -> bool {
+    fn any_in<const N: usize>(bytes: &[u8; N], is: impl Fn(u8) -> bool) -> bool {
+        bytes.iter().fold(0, |any, &byte| any | u8::from(is(byte))) != 0
+    }
+    if let Some(last) = bytes.last_chunk::<16>() {
+        any_in(last, is) || bytes.as_chunks::<16>().0.iter().any(|chunk| any_in(chunk, is))
+    } else if let Some((first, last)) = bytes.first_chunk::<8>().zip(bytes.last_chunk::<8>()) {
+        any_in(first, is) | any_in(last, is)
+    } else {
+        bytes.iter().any(|&byte| is(byte))
+    }
 }
 
 /// The position after the line end at `at`, if there is one.

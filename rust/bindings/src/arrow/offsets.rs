@@ -4,14 +4,15 @@
 //! their turn only to learn that place, and then copy side by side.
 
 use std::hint::select_unpredictable;
+use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, PoisonError, RwLock};
 
 use arrow_array::{Array, ArrayRef, GenericStringArray, OffsetSizeTrait};
 use arrow_buffer::{NullBuffer, OffsetBuffer};
-use textcleanse_core::simd::dispatch;
-use textcleanse_core::{Plan, Source, Tile};
+use textcleanse_core::simd::{dispatch, prefetch};
+use textcleanse_core::{Plan, Source, Tile, with_cut};
 
 use super::shared_buffer::{SharedBuffer, fill};
 use super::text::{Job, Rejects, TASK_BYTES, gather};
@@ -44,6 +45,46 @@ impl<'a, I: OffsetSizeTrait, O: OffsetSizeTrait> OffsetsJob<'a, I, O> {
     fn weight_before(&self, row: usize) -> usize {
         let offsets = self.input.value_offsets();
         (offsets[row] - offsets[0]).as_usize() + row
+    }
+
+    /// Appends what `cut` leaves of each row from `first` to `staged`, and writes where each ends there.
+    /// False if a row is longer than `most`, and so needs checking.
+    #[inline(never)]
+    fn cut_rows(
+        &self,
+        cut: impl Fn(&[u8]) -> Range<usize>,
+        first: usize,
+        most: usize,
+        staged: &mut Tile,
+        ends: &mut [MaybeUninit<O>],
+    ) -> bool {
+        const STEP: usize = 32;
+        let (values, offsets) = (self.input.value_data(), &self.input.value_offsets()[first..=first + ends.len()]);
+        let bytes = (offsets[ends.len()] - offsets[0]).as_usize();
+        if bytes > most && offsets.windows(2).any(|pair| (pair[1] - pair[0]).as_usize() > most) {
+            return false;
+        }
+        let (room, nulls, mut written) = (staged.room(bytes + 4 * STEP), self.input.nulls(), 0);
+        for ((row, pair), end) in (first..).zip(offsets.windows(2)).zip(ends) {
+            let (source, len) = (&values[pair[0].as_usize()..], (pair[1] - pair[0]).as_usize());
+            prefetch(source, Tile::BYTES / 4);
+            let kept = cut(&source[..select_unpredictable(nulls.is_none_or(|nulls| nulls.is_valid(row)), len, 0)]);
+            let (source, len) = (&source[kept.start..], kept.end - kept.start);
+            match (source.first_chunk::<{ 4 * STEP }>(), room[written..].first_chunk_mut::<{ 4 * STEP }>()) {
+                (Some(source), Some(out)) if len <= 4 * STEP => {
+                    out[..STEP].copy_from_slice(&source[..STEP]);
+                    // Going by the rows so far, not by this one, keeps the branch predictable.
+                    if len > STEP || written > STEP * (row - first) {
+                        out[STEP..].copy_from_slice(&source[STEP..]);
+                    }
+                }
+                _ => room[written..written + len].copy_from_slice(&source[..len]),
+            }
+            written += len;
+            end.write(O::usize_as(written));
+        }
+        staged.advance(written);
+        true
     }
 
     /// Waits for the rows before `rows` to be placed, and returns where their `len` bytes go.
@@ -114,7 +155,10 @@ impl<I: OffsetSizeTrait, O: OffsetSizeTrait> Job for OffsetsJob<'_, I, O> {
         // SAFETY: no other call is given these rows.
         let offsets = unsafe { self.offsets.part(rows.start + 1..rows.end + 1) };
         staged.truncate(0);
-        plan.run(self, rows.clone(), work, |first, results| {
+        let is_cut = plan
+            .cuts_only_up_to()
+            .is_some_and(|most| with_cut!(plan, cut => self.cut_rows(cut, rows.start, most, staged, offsets)));
+        plan.run(self, if is_cut { 0..0 } else { rows.clone() }, work, |first, results| {
             rejects.note(first, results);
             let (start, offsets) = (staged.len(), &mut offsets[first - rows.start..]);
             results.join(plan.level(), staged);

@@ -92,7 +92,8 @@ pub fn gather<'a, T>(
     items: impl Iterator<Item = T>,
     locate: impl Fn(T, bool) -> (&'a [u8], usize),
 ) -> usize {
-    if nulls.is_none() && !plan.has_cuts() {
+    let (has_cuts, null) = (plan.has_cuts(), plan.null());
+    if nulls.is_none() && !has_cuts {
         return dispatch!(plan.level(), simd => {
             let rows = items.map(#[inline(always)] move |item| {
                 let (source, len) = locate(item, true);
@@ -107,8 +108,8 @@ pub fn gather<'a, T>(
             let valid = nulls.is_none_or(|nulls| nulls.is_valid(row));
             let (source, len) = locate(item, valid);
             prefetch(source, Tile::BYTES);
-            let kept = plan.cut(&source[..len]);
-            (&source[kept.start..], kept.len(), select_unpredictable(valid, End::Text, plan.null()))
+            let kept = if has_cuts { plan.cut(&source[..len]) } else { 0..len };
+            (&source[kept.start..], kept.len(), select_unpredictable(valid, End::Text, null))
         });
         tile.fill(simd, Tile::BYTES, mean, rows)
     })

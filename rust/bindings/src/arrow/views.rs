@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use arrow_array::{Array, ArrayRef, StringViewArray};
 use arrow_buffer::{Buffer, NullBuffer};
 use textcleanse_core::simd::{dispatch, prefetch};
-use textcleanse_core::{Plan, Rows, Source, Tile};
+use textcleanse_core::{Plan, Rows, Source, Tile, with_cut};
 
 use super::segments::Segments;
 use super::shared_buffer::SharedBuffer;
@@ -59,14 +59,21 @@ impl<'a> ViewsJob<'a> {
     }
 
     /// Points the views into the input. False if a row is longer than `most`, and so needs checking.
-    #[inline(always)]
-    fn cut_in_place(&self, plan: &Plan, first: usize, most: usize, out: &mut [MaybeUninit<u128>]) -> bool {
+    #[inline(never)]
+    fn cut_in_place(
+        &self,
+        cut: impl Fn(&[u8]) -> Range<usize>,
+        first: usize,
+        most: usize,
+        out: &mut [MaybeUninit<u128>],
+    ) -> bool {
         let (sources, nulls) = (self.sources.as_slice(), self.input.nulls());
         let (mut longest_given, mut longest_kept) = (0, 0);
         for ((row, &given), out) in (first..).zip(&self.input.views()[first..]).zip(out) {
             let given = select_unpredictable(nulls.is_none_or(|nulls| nulls.is_valid(row)), given, 0);
             let (source, len) = Self::locate(sources, row, given);
-            let kept = plan.cut(&source[..len]);
+            prefetch(source, Tile::BYTES / 4);
+            let kept = cut(&source[..len]);
             out.write(view(
                 &source[kept.start..],
                 kept.len(),
@@ -135,7 +142,7 @@ impl Job for ViewsJob<'_> {
         let out = unsafe { self.views.part(rows.clone()) };
         let is_cut = plan
             .cuts_only_up_to()
-            .is_some_and(|most| dispatch!(plan.level(), _ => self.cut_in_place(plan, rows.start, most, out)));
+            .is_some_and(|most| with_cut!(plan, cut => self.cut_in_place(cut, rows.start, most, out)));
         if !is_cut {
             let Memory { work, staged } = memory;
             plan.run(self, rows.clone(), work, |first, results| {

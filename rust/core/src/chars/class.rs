@@ -58,6 +58,12 @@ impl Class {
         self.0 & any.0 != 0
     }
 
+    /// The first eight properties. The others that the kernel asks about belong to no two-byte character.
+    #[inline(always)]
+    pub fn basic(self) -> u8 {
+        self.0 as u8
+    }
+
     fn derive(c: char) -> Self {
         let category = Category::for_char(c);
         let script = Script::for_char(c);

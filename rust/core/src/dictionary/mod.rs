@@ -21,6 +21,32 @@ pub enum Scope {
     Whole,
 }
 
+/// Where a match may be.
+pub struct Bounds {
+    last_start: usize,
+    first_end: usize,
+    once: bool,
+}
+
+impl Bounds {
+    pub const NONE: Self = Self { last_start: usize::MAX, first_end: 0, once: false };
+}
+
+impl Scope {
+    /// All but `Anywhere` look past the whitespace at the ends of `text`.
+    pub fn bounds(self, text: &str) -> Bounds {
+        Bounds {
+            last_start: if matches!(self, Self::Start | Self::Whole) {
+                text.len() - text.trim_start().len()
+            } else {
+                usize::MAX
+            },
+            first_end: if matches!(self, Self::End | Self::Whole) { text.trim_end().len() } else { 0 },
+            once: self != Self::Anywhere,
+        }
+    }
+}
+
 pub struct Match {
     /// In the text as it was given.
     pub range: Range<usize>,

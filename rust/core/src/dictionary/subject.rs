@@ -2,10 +2,11 @@
 
 use icu_casemap::CaseMapper;
 
-use crate::Tile;
-use crate::chars::{CharSet, CharTable, Class};
-use crate::simd::{AsciiTable, BLOCK, Block, Level, dispatch, first_bits};
+use crate::chars::{CharSet, CharTable, Class, decode_first, decode_last};
+use crate::kernel::masks::Forward;
+use crate::simd::{AsciiTable, BLOCK, Block, Level, bits, dispatch, first_bits};
 use crate::tile::window;
+use crate::{End, Tile};
 
 /// Simple case folding.
 #[inline]
@@ -22,7 +23,7 @@ pub struct Rules {
     case_sensitive: bool,
     whole_words: bool,
     delimiters: Option<CharSet>,
-    /// Zero for the ASCII characters that are no part of a word.
+    /// One for the ASCII characters that are part of a word.
     ascii_words: AsciiTable,
 }
 
@@ -54,8 +55,20 @@ impl Rules {
             }
     }
 
-    fn joins_at_apostrophes(&self) -> bool {
-        self.whole_words && self.delimiters.is_none()
+    /// `is_word` for the character at `at`, which folds to `c`. An apostrophe between letters is part of their word.
+    #[inline]
+    fn is_word_at(&self, c: char, text: &[u8], at: usize) -> bool {
+        let class = |c| Class::of(self.key(c));
+        let mut before = &text[..at];
+        let mut earlier = std::iter::from_fn(|| {
+            decode_last(before).inspect(|c| before = &before[..before.len() - c.len_utf8()]).map(class)
+        });
+        self.is_word(c)
+            || Class::of(c).is(Class::APOSTROPHE)
+                && self.whole_words
+                && self.delimiters.is_none()
+                && decode_first(&text[at + c.len_utf8()..]).is_some_and(|next| class(next).is(Class::LETTER))
+                && earlier.find(|class| !class.is(Class::MARK)).is_some_and(|class| class.is(Class::LETTER))
     }
 }
 
@@ -69,58 +82,80 @@ pub struct Subject {
 }
 
 impl Subject {
+    /// Prepares one value, which is in NFC.
     pub fn prepare(&mut self, rules: &Rules, text: &str, level: Level) {
-        self.folded.truncate(0);
-        self.cuts.clear();
-        self.shifts.clear();
-        if !(text.is_ascii() && self.prepare_ascii(rules, text.as_bytes(), level)) {
+        if self.fold_in_place(rules, text.as_bytes(), level).is_some() {
             self.folded.truncate(0);
             self.cuts.clear();
             self.prepare_any(rules, text);
         }
+        self.close();
+    }
+
+    /// Prepares the rows before the first that needs composing or that folding resizes, and returns their bytes.
+    pub fn prepare_rows(&mut self, rules: &Rules, rows: &[u8], level: Level) -> usize {
+        if let Some(stuck) = self.fold_in_place(rules, rows, level) {
+            self.folded.truncate(rows[..stuck].iter().rposition(|&byte| byte >= End::LEAST).map_or(0, |end| end + 1));
+        }
+        self.close();
+        self.folded.len()
+    }
+
+    fn close(&mut self) {
         let end = self.folded.len();
         self.cuts.resize(end / BLOCK + 1, 0);
         self.cuts[end / BLOCK] = self.cuts[end / BLOCK] & first_bits(end % BLOCK) | 1 << (end % BLOCK);
     }
 
-    /// False if it met an apostrophe, whose meaning depends on its neighbours.
-    fn prepare_ascii(&mut self, rules: &Rules, text: &[u8], level: Level) -> bool {
-        self.folded.push(text);
+    /// Folds a block at a time. Returns the position of a character that it cannot do so with.
+    fn fold_in_place(&mut self, rules: &Rules, text: &[u8], level: Level) -> Option<usize> {
         self.folded.truncate(0);
+        self.cuts.clear();
+        self.shifts.clear();
         let room = self.folded.room(text.len());
-        let apostrophes = dispatch!(level, simd => {
-            let (mut carry, mut apostrophes) = (0, 0);
-            for at in (0..text.len()).step_by(BLOCK) {
-                let block = Block::load(simd, window(room, at));
-                if !rules.case_sensitive {
-                    block.flip_case(block.within(b'A', b'Z')).store(window(room, at));
+        let stuck = dispatch!(level, simd => {
+            let (mut from_word, mut last, mut changed) = (Forward::default(), [End::Text as u8; BLOCK], None::<(usize, char)>);
+            for (index, bytes) in text.chunks(BLOCK).enumerate() {
+                let at = index * BLOCK;
+                let block = Block::load(simd, bytes.first_chunk().unwrap_or_else(|| {
+                    last[..bytes.len()].copy_from_slice(bytes);
+                    &last
+                }));
+                block.flip_case(if rules.case_sensitive { 0 } else { block.within(b'A', b'Z') }).store(window(room, at));
+                // The last character of the block before may reach into this one.
+                changed.take().map(|(at, c)| c.encode_utf8(&mut room[at..]));
+                let (tails, mut word, mut stuck) = (block.within(0x80, 0xBF), block.look_up(&rules.ascii_words).is(1), None);
+                for offset in bits(block.within(0xC0, End::LEAST - 1) | block.is(b'\'')) {
+                    let given = decode_first(&text[at + offset..]).filter(|&c| Class::of(c).is(Class::COMPOSED));
+                    let Some(c) = given.map(|c| rules.key(c)).filter(|c| Some(c.len_utf8()) == given.map(char::len_utf8)) else {
+                        stuck = Some(at + offset);
+                        break;
+                    };
+                    word |= u64::from(rules.is_word_at(c, text, at + offset)) << offset;
+                    c.encode_utf8(&mut room[at + offset..]);
+                    changed = Some((at + offset, c));
                 }
-                let word = !block.look_up(&rules.ascii_words).is(0);
-                self.cuts.push(!(word & (word << 1 | carry)));
-                carry = word >> 63;
-                apostrophes |= block.is(b'\'') & first_bits(text.len() - at);
+                self.cuts.push(!(tails | word & from_word.after(word, tails)));
+                if stuck.is_some() {
+                    return stuck;
+                }
             }
-            apostrophes
+            None
         });
         self.folded.advance(text.len());
-        apostrophes == 0 || !rules.joins_at_apostrophes()
+        stuck
     }
 
     fn prepare_any(&mut self, rules: &Rules, text: &str) {
-        let is_letter = |c: char| Class::of(rules.key(c)).is(Class::LETTER);
-        let (mut in_word, mut after_letter) = (false, false);
-        self.folded.room(0);
+        let mut in_word = false;
         for (at, given) in text.char_indices() {
             let (c, here, next) = (rules.key(given), self.folded.len(), at + given.len_utf8());
-            let class = Class::of(c);
-            let joins = after_letter && class.is(Class::APOSTROPHE) && text[next..].starts_with(is_letter);
-            let is_word = rules.is_word(c) || joins && rules.joins_at_apostrophes();
+            let is_word = rules.is_word_at(c, text.as_bytes(), at);
             if self.cuts.len() <= here / BLOCK {
                 self.cuts.push(0);
             }
             self.cuts[here / BLOCK] |= u64::from(!(in_word && is_word)) << (here % BLOCK);
             in_word = is_word;
-            after_letter = class.is(Class::LETTER) || after_letter && class.is(Class::MARK);
             let width = c.encode_utf8(self.folded.room(4)).len();
             self.folded.advance(width);
             if width != given.len_utf8() {
@@ -143,6 +178,9 @@ impl Subject {
     /// The position in the given text.
     #[inline(always)]
     pub(super) fn given(&self, at: usize) -> usize {
+        if self.shifts.is_empty() {
+            return at;
+        }
         match self.shifts[..self.shifts.partition_point(|&(folded, _)| folded <= at)] {
             [.., (folded, given)] => given + (at - folded),
             [] => at,
@@ -150,7 +188,6 @@ impl Subject {
     }
 }
 
-#[derive(Clone)]
 pub(super) struct Cuts<'a> {
     masks: &'a [u64],
     index: usize,

@@ -5,14 +5,14 @@ use std::hash::{BuildHasher, RandomState};
 use hashbrown::HashTable;
 
 use super::subject::{Cuts, Rules, Subject};
-use super::{Match, Scope};
+use super::{Bounds, Match};
 use crate::ops::{Texts, compose};
 use crate::simd::Level;
 
 pub struct Dictionary {
     pub rules: Rules,
-    /// Folded.
-    keys: Vec<u8>,
+    /// The folded keys from their seventeenth byte.
+    rests: Vec<u8>,
     slots: HashTable<Slot>,
     /// By hash, four pairs of bits a byte: whether an entry may end here, and whether one may go on.
     filter: Vec<u8>,
@@ -22,13 +22,28 @@ pub struct Dictionary {
 
 #[derive(Clone, Copy)]
 struct Slot {
-    start: usize,
+    head: [u8; 16],
+    rest: u32,
     len: u32,
     entry: u32,
 }
 
 const ENDS: u8 = 1;
 const GOES_ON: u8 = 2;
+
+/// Up to 16 of the first `len` bytes, filled up with a byte that UTF-8 never uses.
+#[inline(always)]
+fn first_bytes(padded: &[u8], len: usize) -> u128 {
+    static FILLINGS: [u128; 17] = {
+        let (mut fillings, mut len) = ([0; 17], 0);
+        while len < 16 {
+            fillings[len] = u128::MAX << (8 * len);
+            len += 1;
+        }
+        fillings
+    };
+    u128::from_le_bytes(*padded.first_chunk().expect("the text is padded")) | FILLINGS[len.min(16)]
+}
 
 impl Dictionary {
     /// Of keys that match the same text the first counts; `on_repeat` is told its number and the later one's.
@@ -40,7 +55,7 @@ impl Dictionary {
         let pieces = if rules.whole_words() { keys.bytes() / 4 + keys.len() } else { keys.bytes() };
         let mut this = Self {
             rules,
-            keys: Vec::with_capacity(keys.bytes()),
+            rests: Vec::new(),
             slots: HashTable::with_capacity(keys.len()),
             filter: vec![0; (pieces * 2).next_power_of_two().clamp(1 << 12, 1 << 25)],
             seeds: [0, 1].map(|number| RandomState::new().hash_one(number)),
@@ -55,13 +70,18 @@ impl Dictionary {
                 this.filter[byte] |= if end == folded.len() { ENDS } else { GOES_ON } << shift;
                 start = end;
             }
-            if let Some(first) = this.entry_of(hash, folded.text()) {
+            if let Some(first) = this.entry_of(hash, folded.padded(), folded.len()) {
                 on_repeat(first, entry)?;
                 continue;
             }
-            let slot = Slot { start: this.keys.len(), len: folded.len() as u32, entry: entry as u32 };
+            let slot = Slot {
+                head: first_bytes(folded.padded(), folded.len()).to_le_bytes(),
+                rest: this.rests.len() as u32,
+                len: folded.len() as u32,
+                entry: entry as u32,
+            };
             this.slots.insert_unique(hash, slot, |_| unreachable!("the table has room for every key"));
-            this.keys.extend_from_slice(folded.text());
+            this.rests.extend_from_slice(folded.text().get(16..).unwrap_or_default());
         }
         Ok(this)
     }
@@ -70,9 +90,7 @@ impl Dictionary {
     #[inline(always)]
     fn hash_on(&self, mut hash: u64, mut padded: &[u8], mut len: usize) -> u64 {
         loop {
-            let bytes = u128::from_le_bytes(*padded.first_chunk().expect("the text is padded"));
-            // Filled with a byte that UTF-8 never uses, so that the length counts.
-            let bytes = bytes | !1 << (8 * len.min(16) - 1);
+            let bytes = first_bytes(padded, len);
             let product =
                 u128::from(bytes as u64 ^ self.seeds[0] ^ hash) * u128::from((bytes >> 64) as u64 ^ self.seeds[1]);
             hash = product as u64 ^ (product >> 64) as u64;
@@ -89,8 +107,12 @@ impl Dictionary {
     }
 
     #[inline(always)]
-    fn entry_of(&self, hash: u64, key: &[u8]) -> Option<usize> {
-        let slot = self.slots.find(hash, |slot| &self.keys[slot.start..][..slot.len as usize] == key)?;
+    fn entry_of(&self, hash: u64, padded: &[u8], len: usize) -> Option<usize> {
+        let head = first_bytes(padded, len);
+        let is_rest_same = |slot: &Slot| len <= 16 || self.rests[slot.rest as usize..][..len - 16] == padded[16..len];
+        let slot = self.slots.find(hash, |slot| {
+            u128::from_le_bytes(slot.head) == head && slot.len as usize == len && is_rest_same(slot)
+        })?;
         Some(slot.entry as usize)
     }
 
@@ -103,7 +125,7 @@ impl Dictionary {
             let (byte, shift) = self.filter_place(hash);
             let signs = self.filter[byte] >> shift;
             if signs & ENDS != 0 {
-                found = self.entry_of(hash, &padded[start..end]).map(|entry| (end, entry)).or(found);
+                found = self.entry_of(hash, &padded[start..], end - start).map(|entry| (end, entry)).or(found);
             }
             if signs & GOES_ON == 0 {
                 break;
@@ -113,34 +135,33 @@ impl Dictionary {
         found
     }
 
-    /// Shows `take` each match in `text`, which `subject` was prepared from: leftmost, then longest.
-    /// It returns the position from which the next may start, or `None` to stop.
+    /// Shows `take` each match within `bounds`: leftmost, then longest. It returns the position from
+    /// which the next may start, or `None` to stop.
     #[inline(always)]
-    pub fn find(&self, subject: &Subject, text: &str, scope: Scope, mut take: impl FnMut(Match) -> Option<usize>) {
-        let (mut last_start, mut first_end) = (text.len(), 0);
-        if matches!(scope, Scope::Start | Scope::Whole) {
-            last_start = text.len() - text.trim_start().len();
-        }
-        if matches!(scope, Scope::End | Scope::Whole) {
-            first_end = text.trim_end().len();
-        }
+    pub fn find(&self, subject: &Subject, bounds: &Bounds, mut take: impl FnMut(Match) -> Option<usize>) {
         let (padded, mut cuts) = (subject.folded().padded(), subject.cuts_after(0));
-        let (mut start, mut first_start) = (Some(0), 0);
-        while let Some(at) = start {
-            let given = subject.given(at);
-            if given > last_start {
-                return;
-            }
-            if given >= first_start
-                && let Some((end, entry)) = self.longest(padded, at, cuts.clone())
-                && subject.given(end) >= first_end
+        let (mut start, mut first_start, mut candidates) = (0, 0, [0; 64]);
+        while start < subject.folded().len() && subject.given(start) <= bounds.last_start {
+            // Whether a word is in the dictionary cannot be predicted, so the filter is asked without a branch.
+            let mut count = 0;
+            while count < candidates.len()
+                && let Some(end) = cuts.next()
             {
-                match take(Match { range: given..subject.given(end), entry }) {
-                    Some(next) if scope == Scope::Anywhere => first_start = next,
-                    _ => return,
+                let (byte, shift) = self.filter_place(self.hash_on(0, &padded[start..], end - start));
+                candidates[count] = std::mem::replace(&mut start, end);
+                count += usize::from(self.filter[byte] >> shift & (ENDS | GOES_ON) != 0);
+            }
+            for &at in &candidates[..count] {
+                if (first_start..=bounds.last_start).contains(&subject.given(at))
+                    && let Some((end, entry)) = self.longest(padded, at, subject.cuts_after(at))
+                    && subject.given(end) >= bounds.first_end
+                {
+                    match take(Match { range: subject.given(at)..subject.given(end), entry }) {
+                        Some(next) if !bounds.once => first_start = next,
+                        _ => return,
+                    }
                 }
             }
-            start = cuts.next();
         }
     }
 
@@ -149,7 +170,7 @@ impl Dictionary {
         let folded = subject.folded();
         match self.longest(folded.padded(), 0, subject.cuts_after(0)) {
             Some((end, _)) => end == folded.len(),
-            None => folded.is_empty() && self.entry_of(0, b"").is_some(),
+            None => folded.is_empty() && self.entry_of(0, folded.padded(), 0).is_some(),
         }
     }
 }

@@ -45,7 +45,7 @@ fn find_words<S: Simd>(simd: S, padded: &[u8], starts: &mut [u64]) {
     for (index, starts) in starts.iter_mut().enumerate() {
         let text = Text::at(simd, padded, index * BLOCK);
         let [letters, others, apostrophes] =
-            text.classify(text.leads, [Class::LETTER, Class::DIGIT | Class::MARK, Class::APOSTROPHE]);
+            text.classify([Class::LETTER, Class::DIGIT | Class::MARK, Class::APOSTROPHE]);
         let letters = letters | text.ascii_letters();
         let apostrophes = apostrophes | text.block.is(b'\'');
         let in_word = from_word.after(letters | others | text.ascii_digits(), text.tails);
@@ -65,7 +65,7 @@ fn find_sentences<S: Simd>(simd: S, padded: &[u8], restarts: bool, starts: &mut 
     let (mut from_opening, mut from_stop) = (Forward::AT_ROW_START, Forward::default());
     for (index, starts) in starts.iter_mut().enumerate() {
         let text = Text::at(simd, padded, index * BLOCK);
-        let [firsts, spaces] = text.classify(text.leads, [Class::LETTER | Class::DIGIT, Class::SPACE]);
+        let [firsts, spaces] = text.classify([Class::LETTER | Class::DIGIT, Class::SPACE]);
         let firsts = firsts | text.ascii_letters() | text.ascii_digits();
         let mut openings = text.ends;
         if restarts {
@@ -85,6 +85,11 @@ struct Capitalised<'a> {
 
 impl Capitalised<'_> {
     #[inline(always)]
+    fn starts_from(&self, at: usize) -> u64 {
+        ((u128::from(self.starts[at / BLOCK + 1]) << 64 | u128::from(self.starts[at / BLOCK])) >> (at % BLOCK)) as u64
+    }
+
+    #[inline(always)]
     fn case_at(&self, at: usize) -> &CharMap {
         &self.cases[(self.starts[at / BLOCK] >> (at % BLOCK) & 1) as usize]
     }
@@ -93,9 +98,14 @@ impl Capitalised<'_> {
 impl Mapping for Capitalised<'_> {
     #[inline(always)]
     fn map_ascii<S: Simd>(&self, block: Block<S>, at: usize) -> Block<S> {
-        let pair = u128::from(self.starts[at / BLOCK + 1]) << 64 | u128::from(self.starts[at / BLOCK]);
-        let starts = (pair >> (at % BLOCK)) as u64;
+        let starts = self.starts_from(at);
         block.flip_case(block.within(b'A', b'Z') & !starts | block.within(b'a', b'z') & starts)
+    }
+
+    #[inline(always)]
+    fn map_pairs<S: Simd>(&self, page: u8, index: Block<S>, at: usize) -> [Block<S>; 2] {
+        let (lower, title) = (self.cases[0].map_pairs(page, index, at), self.cases[1].map_pairs(page, index, at));
+        [lower[0].with(self.starts_from(at), title[0]), lower[1].with(self.starts_from(at), title[1])]
     }
 
     #[inline(always)]

@@ -7,6 +7,7 @@ use std::mem::swap;
 use once_cell::race::OnceBox;
 
 use super::map::{DROP, LOOK_UP, Mapping};
+use super::pairs::Pages;
 use crate::MAX_VALUE_BYTES;
 use crate::chars::{CharTable, Class, decode_first, decode_last};
 use crate::ops::{Context, MapOp};
@@ -63,6 +64,7 @@ pub struct CharMap {
     ascii: AsciiTable,
     drops_ascii: bool,
     entries: CharTable,
+    pairs: Pages<[AsciiTable; 2]>,
     windows: OnceBox<Vec<OnceBox<(Window, Entry)>>>,
 }
 
@@ -78,7 +80,7 @@ impl CharMap {
             }
         }));
         let drops_ascii = (0..128).any(|byte| ascii.get(byte) == DROP);
-        Self { ops, ascii, drops_ascii, entries: CharTable::new(), windows: OnceBox::new() }
+        Self { ops, ascii, drops_ascii, entries: CharTable::new(), pairs: Pages::new(), windows: OnceBox::new() }
     }
 
     fn entry(&self, c: char) -> Entry {
@@ -154,6 +156,24 @@ impl Mapping for CharMap {
     #[inline(always)]
     fn map_ascii<S: Simd>(&self, block: Block<S>, _: usize) -> Block<S> {
         block.look_up(&self.ascii)
+    }
+
+    #[inline(always)]
+    fn map_pairs<S: Simd>(&self, page: u8, index: Block<S>, _: usize) -> [Block<S>; 2] {
+        let [first, second] = self.pairs.get(page, |char_at| {
+            let byte = |entry: Entry, at: usize| match entry.len() {
+                len @ ..=2 if entry.is_ready() => {
+                    if at < len {
+                        entry.bytes()[at]
+                    } else {
+                        DROP
+                    }
+                }
+                _ => LOOK_UP,
+            };
+            [0, 1].map(|at| AsciiTable::new(std::array::from_fn(|index| byte(self.entry(char_at(index)), at))))
+        });
+        [index.look_up(first), index.look_up(second)]
     }
 
     #[inline(always)]

@@ -6,9 +6,6 @@ use crate::ops::ids::IdRule;
 use crate::simd::{BLOCK, Level, dispatch};
 use crate::{End, Fault, Tile};
 
-/// Looking further ahead rules out next to nothing more.
-const PROBES: usize = 16;
-
 pub fn run(level: Level, rule: &IdRule, input: &Tile, out: &mut Tile, scratch: &mut Scratch) -> Result<(), Fault> {
     let (count, padded) = (input.blocks().len(), input.padded());
     let [letters, digits, starts, wide] = super::masks::split(&mut scratch.masks, count + 1);
@@ -21,7 +18,7 @@ pub fn run(level: Level, rule: &IdRule, input: &Tile, out: &mut Tile, scratch: &
             starts[index] = !((letters[index] | digits[index]) << 1 | carry);
             carry = (letters[index] | digits[index]) >> 63;
         }
-        for (distance, kinds) in rule.opening.iter().take(PROBES).enumerate() {
+        for (distance, kinds) in rule.opening.iter().enumerate() {
             let [with_letters, with_digits, with_others] = [kinds.letters, kinds.digits, kinds.others].map(|is| u64::from(is).wrapping_neg());
             let fits = |letters: u64, digits: u64| letters & with_letters | digits & with_digits | !(letters | digits) & with_others;
             for (starts, (letters, digits)) in starts.iter_mut().zip(letters.windows(2).zip(digits.windows(2))) {
@@ -34,7 +31,11 @@ pub fn run(level: Level, rule: &IdRule, input: &Tile, out: &mut Tile, scratch: &
         let (mut next_start, mut next_wide) = (first_from(starts, 0), first_from(wide, 0));
         for (row, range) in rows.ranges().enumerate() {
             let (mut kept, mut end) = (range.clone(), rows.end(row));
-            if next_start < range.start {
+            // Looked for afresh where that takes no loop, since a branch here could not be predicted.
+            let near = (u128::from(starts[range.start / BLOCK + 1]) << 64 | u128::from(starts[range.start / BLOCK])) >> (range.start % BLOCK);
+            if near as u64 != 0 {
+                next_start = range.start + (near as u64).trailing_zeros() as usize;
+            } else if next_start < range.start {
                 next_start = first_from(starts, range.start);
             }
             if next_wide < range.end {
@@ -50,13 +51,15 @@ pub fn run(level: Level, rule: &IdRule, input: &Tile, out: &mut Tile, scratch: &
                     end = rule.missing;
                     break;
                 }
-                if let Some(len) = rule.length(&padded[next_start..range.end]) {
+                if let Some(len) = rule.length_after_opening(&padded[next_start..=range.end]) {
                     kept = next_start..next_start + len;
                     break;
                 }
                 next_start = first_from(starts, next_start + 1);
             }
-            out.push_padded_row(simd, &padded[kept.start..], if end == End::Text { kept.len() } else { 0 }, end);
+            let len = if end == End::Text { kept.len() } else { 0 };
+            out.push_padded(simd, &padded[kept.start..], len + 1);
+            out.set_end(out.len() - 1, end);
         }
         Ok(())
     })

@@ -1,24 +1,28 @@
 //! The pass that rewrites characters by table.
 //!
-//! A block of ASCII is one look-up and one compress. Other characters are spliced in one by one, and
-//! a row with a character that no table can decide is done again by the operations' definitions.
+//! A block of ASCII is one look-up and one compress, and two-byte characters add a look-up. What
+//! is longer, before or after, is spliced in one character at a time, and a row with a character that no table can decide is done again by the operations' definitions.
 
 use super::char_map::Entry;
 use super::masks::Text;
+use super::pairs::{Pairs, WORTHWHILE_BYTES};
 use super::{as_text, within};
 use crate::chars::decode_first;
 use crate::simd::{BLOCK, Block, Level, Simd, bits, dispatch, first_bits};
 use crate::tile::window;
 use crate::{End, Fault, Tile};
 
-/// Stands for an ASCII character that goes. Like `LOOK_UP`, it is a byte that UTF-8 never uses.
+/// Stands for a byte that goes. Like `LOOK_UP`, it is a byte that UTF-8 never uses.
 pub const DROP: u8 = 0xF6;
-/// Stands for an ASCII character that one byte cannot replace.
+/// Stands for a character whose result does not fit its place.
 pub const LOOK_UP: u8 = 0xF5;
 
 pub trait Mapping {
     /// Maps the ASCII bytes of the block that starts at `at`.
     fn map_ascii<S: Simd>(&self, block: Block<S>, at: usize) -> Block<S>;
+
+    /// The two bytes that each character of `page` becomes, both at the position of its first byte.
+    fn map_pairs<S: Simd>(&self, page: u8, index: Block<S>, at: usize) -> [Block<S>; 2];
 
     /// Whether `map_ascii` ever gives `DROP`.
     fn drops_ascii(&self) -> bool;
@@ -82,23 +86,38 @@ fn map_by_table<S: Simd>(
     let drops = mapping.drops_ascii();
     while at < len && written <= full {
         let text = Text::at(simd, padded, at);
-        let mapped = mapping.map_ascii(text.block, at);
-        let others = text.leads | mapped.is(LOOK_UP);
+        let mut mapped = mapping.map_ascii(text.block, at);
+        let (mut others, mut drops, mut step) = (text.leads | mapped.is(LOOK_UP), drops, BLOCK);
+        if others != 0
+            && len >= WORTHWHILE_BYTES
+            && let Some(pairs) = Pairs::of(&text)
+        {
+            pairs.each_page(
+                #[inline(always)]
+                |page, leads| {
+                    let [first, second] = mapping.map_pairs(page, pairs.index, at);
+                    mapped = mapped.with(leads, first).with(leads << 1, second.delayed());
+                },
+            );
+            // A character that runs on into the next block starts that block.
+            (drops, step) = (true, BLOCK - (pairs.leads >> 63) as usize);
+            others = (others & !pairs.leads | pairs.leads & mapped.is(LOOK_UP)) & first_bits(step);
+        }
         if others == 0 && !drops {
             mapped.store(window(room, written));
             (written, at) = (written + BLOCK, at + BLOCK);
         } else if others == 0 {
-            written += mapped.compress(!mapped.is(DROP), window(room, written));
-            at += BLOCK;
+            written += mapped.compress(!mapped.is(DROP) & first_bits(step), window(room, written));
+            at += step;
         } else {
-            let keep = !mapped.is(DROP) | others;
+            let keep = !mapped.is(DROP) & first_bits(step) | others;
             let mut ascii = [0; 2 * BLOCK];
             mapped.compress(keep, window(&mut ascii, 0));
             let room = room[written..].first_chunk_mut().expect("there is room");
             let (count, next) = splice(mapping, padded, at, others, keep, &ascii, room);
             written += count;
             match next {
-                Ok(next) => at = next,
+                Ok(end) => at += end.max(step),
                 Err(_) => {
                     out.advance(written);
                     return next;
@@ -114,7 +133,8 @@ fn map_by_table<S: Simd>(
 const SPLICE_ROOM: usize = 512 + BLOCK;
 
 /// Writes the block at `at`: the entries of the characters in `others`, between stretches of `ascii`,
-/// which holds the bytes in `keep`. Returns the bytes written, and where to go on or where it is stuck.
+/// which holds the bytes in `keep`. Returns the bytes written, and the offset at which the last
+/// entry ends or the position at which it is stuck.
 #[inline(always)]
 fn splice(
     mapping: &impl Mapping,
@@ -155,5 +175,5 @@ fn splice(
     }
     copy(out, written, copied);
     written += (keep & !first_bits(end)).count_ones() as usize;
-    (written, Ok(at + end.max(BLOCK)))
+    (written, Ok(end))
 }

@@ -3,9 +3,10 @@
 //! A character's class is marked on its first byte only. Its other bytes are in `tails`, which the
 //! searches below are told to pass through.
 
+use super::pairs::{Pages, Pairs};
 use crate::End;
 use crate::chars::{Class, decode_first};
-use crate::simd::{BLOCK, Block, Simd, bits};
+use crate::simd::{AsciiTable, BLOCK, Block, Simd, bits};
 
 /// Follows masks from one block into the next.
 #[derive(Default)]
@@ -103,6 +104,17 @@ impl<'a, S: Simd> Text<'a, S> {
     }
 
     #[inline(always)]
+    pub fn byte(&self, at: usize) -> u8 {
+        self.bytes[at % BLOCK]
+    }
+
+    /// The block that starts one byte later.
+    #[inline(always)]
+    pub fn next_bytes(&self) -> Block<S> {
+        Block::load(self.block.simd(), self.bytes[1..].first_chunk().expect("it is longer than a block"))
+    }
+
+    #[inline(always)]
     pub fn ascii_letters(&self) -> u64 {
         self.block.caseless().within(b'a', b'z')
     }
@@ -112,10 +124,28 @@ impl<'a, S: Simd> Text<'a, S> {
         self.block.within(b'0', b'9')
     }
 
-    /// For each of `classes`, which of the characters that start at `leads` are in it.
+    /// For each of `classes`, which of the characters outside ASCII are in it.
     #[inline(always)]
-    pub fn classify<const N: usize>(&self, leads: u64, classes: [Class; N]) -> [u64; N] {
-        let mut masks = [0; N];
+    pub fn classify<const N: usize>(&self, classes: [Class; N]) -> [u64; N] {
+        static PAGES: Pages<AsciiTable> = Pages::new();
+        let (mut masks, mut leads) = ([0; N], self.leads);
+        if leads != 0
+            && let Some(pairs) = Pairs::of(self)
+        {
+            pairs.each_page(
+                #[inline(always)]
+                |page, leads| {
+                    let table = PAGES.get(page, |char_at| {
+                        AsciiTable::new(std::array::from_fn(|index| Class::of(char_at(index)).basic()))
+                    });
+                    let found = pairs.index.look_up(table);
+                    for (mask, wanted) in masks.iter_mut().zip(classes) {
+                        *mask |= leads & found.has_any(wanted.basic());
+                    }
+                },
+            );
+            leads &= !pairs.leads;
+        }
         for at in bits(leads) {
             let class = decode_first(&self.bytes[at..]).map_or(Class::NONE, Class::of);
             for (mask, wanted) in masks.iter_mut().zip(classes) {

@@ -4,7 +4,10 @@ mod capitals;
 mod char_map;
 mod ids;
 mod map;
-mod masks;
+pub(crate) mod masks;
+mod pairs;
+mod replace;
+#[allow(unsafe_code)]
 mod rows;
 mod spaces;
 mod words;
@@ -14,6 +17,7 @@ pub use char_map::CharMap;
 pub use spaces::SpacesPass;
 
 use crate::ops::ids::IdRule;
+use crate::ops::values::Replace;
 use crate::ops::{Cut, RowOp, RowScratch};
 use crate::simd::Level;
 use crate::{Fault, Tile};
@@ -24,6 +28,7 @@ pub enum Pass {
     Capitals(CapitalsPass),
     Cut(Cut),
     Id(Box<IdRule>),
+    Replace(Box<Replace>),
     Row(Box<dyn RowOp>),
 }
 
@@ -59,6 +64,7 @@ impl Pass {
             Self::Capitals(pass) => pass.run(level, input, out, limit, scratch)?,
             Self::Cut(cut) => rows::cut(level, cut, input, out, scratch),
             Self::Id(rule) => ids::run(level, rule, input, out, scratch)?,
+            Self::Replace(op) => replace::run(level, op, input, out, limit, scratch)?,
             Self::Row(op) => rows::apply(level, op.as_ref(), input, out, limit, scratch)?,
         }
         out.seal();

@@ -26,10 +26,12 @@ pub fn apply(
     let rows = input.rows(level, &mut scratch.ends);
     let result = &mut scratch.texts[0];
     scratch.row.level = level;
-    for (row, mut end) in rows.iter() {
+    for (row, mut end, is_ascii) in rows.iter_with_ascii() {
         result.clear();
         if end == End::Text {
-            end = op.apply(as_text(row)?, result, &mut scratch.row);
+            // SAFETY: ASCII is UTF-8.
+            let text = if is_ascii { unsafe { std::str::from_utf8_unchecked(row) } } else { as_text(row)? };
+            end = op.apply(text, result, &mut scratch.row);
         }
         within(out.len() + result.len(), limit)?;
         out.push_row(result.as_bytes(), end);

@@ -35,7 +35,7 @@ pub fn join_initials(level: Level, input: &Tile, spaces: &[u64], dropped: &mut [
         for (index, (m, &gaps)) in masks.iter_mut().zip(spaces).enumerate().rev() {
             let text = Text::at(simd, padded, index * BLOCK);
             let classes = [Class::MARK, Class::LETTER | Class::DIGIT, Class::CASED_LETTER];
-            let [marks, word, cased] = text.classify(text.leads, classes);
+            let [marks, word, cased] = text.classify(classes);
             (m.lefts, m.attached) = (cased | text.ascii_letters(), text.tails & !gaps | marks);
             m.word = word | m.lefts | text.ascii_digits() | text.block.is(b'_');
             m.filler = !(gaps | text.ends | m.word);
@@ -64,7 +64,7 @@ pub fn separate_digits(
         let mut to_digit = Backward::default();
         for (index, (m, &gaps)) in masks.iter_mut().zip(blanks).enumerate().rev() {
             let text = Text::at(simd, padded, index * BLOCK);
-            let [marks, digits] = text.classify(text.leads, [Class::MARK, Class::DIGIT]);
+            let [marks, digits] = text.classify([Class::MARK, Class::DIGIT]);
             (m.lefts, m.attached) = (digits | text.ascii_digits(), text.tails & !gaps | marks);
             m.open_gaps = gaps & to_digit.before(m.lefts, gaps);
         }

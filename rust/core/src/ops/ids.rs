@@ -15,7 +15,8 @@ pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
         Some("error") => End::NoId,
         _ => End::Text,
     };
-    let mut rule = IdRule { accepts: [0; 256], repeats: 0, ends: 0, opening: Vec::new(), missing };
+    let mut rule =
+        IdRule { accepts: [0; 256], repeats: 0, ends: 0, opening: Vec::new(), unproven: Vec::new(), missing };
     let (mut place, mut is_fixed) = (0, true);
     // Each step is the characters that it takes, and how often: once, `+`, or `?` at the end.
     for (chars, times) in spec.texts("steps")?.iter().zip(spec.text("times").unwrap_or_default().chars()) {
@@ -26,8 +27,12 @@ pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
             bytes.iter().for_each(|&byte| rule.accepts[usize::from(byte)] |= bit);
             rule.repeats |= if times == '+' { bit } else { 0 };
             rule.ends = if times == '?' { rule.ends | bit } else { bit };
-            if is_fixed && times != '?' {
-                rule.opening.push(Kinds::of(bytes));
+            if is_fixed && times != '?' && rule.opening.len() < OPENING {
+                let kinds = Kinds::of(bytes);
+                if kinds.others || bytes.len() < 52 * usize::from(kinds.letters) + 10 * usize::from(kinds.digits) {
+                    rule.unproven.push(rule.opening.len());
+                }
+                rule.opening.push(kinds);
             }
             is_fixed &= times == '1';
             place += 1;
@@ -35,6 +40,9 @@ pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
     }
     Ok(Some(Op::Id(Box::new(rule))))
 }
+
+/// Looking further ahead by kind rules out next to nothing more.
+const OPENING: usize = 16;
 
 /// Which kinds of byte can stand at one place of an ID.
 #[derive(Clone, Copy)]
@@ -62,6 +70,8 @@ pub struct IdRule {
     ends: u128,
     /// The places that are at a fixed distance from the start.
     pub opening: Vec<Kinds>,
+    /// Those of them that take only some bytes of their kinds.
+    unproven: Vec<usize>,
     /// How a row without an ID ends.
     pub missing: End,
 }
@@ -71,11 +81,19 @@ fn is_alphanumeric(c: char) -> bool {
 }
 
 impl IdRule {
-    /// The length of the ID that `text` starts with.
+    /// The length of the ID that `text` starts with, if its opening is known to have the right kinds of byte.
     #[inline(always)]
-    pub fn length(&self, text: &[u8]) -> Option<usize> {
-        let mut open = 1;
-        for (at, &byte) in text.iter().enumerate() {
+    pub fn length_after_opening(&self, text: &[u8]) -> Option<usize> {
+        let fits =
+            |&place: &usize| text.get(place).is_some_and(|&byte| self.accepts[usize::from(byte)] >> place & 1 != 0);
+        self.length(text, self.opening.len() - 1).filter(|_| self.unproven.iter().all(fits))
+    }
+
+    /// The length of the ID that `text` starts with, if it fits the first `known` places.
+    #[inline(always)]
+    fn length(&self, text: &[u8], known: usize) -> Option<usize> {
+        let mut open = u128::from(1_u64 << known);
+        for (at, &byte) in text.iter().enumerate().skip(known) {
             let taken = open & self.accepts[usize::from(byte)];
             if taken == 0 {
                 return None;
@@ -91,7 +109,7 @@ impl IdRule {
     fn find(&self, text: &[u8]) -> Option<Range<usize>> {
         let starts = (0..text.len()).filter(|&at| self.accepts[usize::from(text[at])] & 1 != 0);
         let mut free = starts.filter(|&at| !decode_last(&text[..at]).is_some_and(is_alphanumeric));
-        free.find_map(|at| Some(at..at + self.length(&text[at..])?))
+        free.find_map(|at| Some(at..at + self.length(&text[at..], 0)?))
     }
 
     pub(crate) fn apply(&self, text: &str, out: &mut String) -> End {
@@ -108,7 +126,18 @@ impl IdRule {
 /// Whether an ID can end before `rest`. One that went on with `-02` would be another ID.
 #[inline(always)]
 fn may_precede(rest: &[u8]) -> bool {
+    /// The bytes that settle it on their own.
+    static ENDS_AN_ID: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0_u8);
+        while byte < 128 {
+            table[byte as usize] = !byte.is_ascii_alphanumeric() && !matches!(byte, b'-' | b'/' | b'.');
+            byte += 1;
+        }
+        table[End::Text as usize] = true;
+        table
+    };
     match rest {
+        [next, ..] if ENDS_AN_ID[usize::from(*next)] => true,
         [b'-' | b'/' | b'.', after @ ..] => !decode_first(after).is_some_and(|c| Class::of(c).is(Class::DIGIT)),
         _ => !decode_first(rest).is_some_and(is_alphanumeric),
     }

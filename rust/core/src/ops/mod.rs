@@ -8,7 +8,7 @@ mod letters;
 mod patterns;
 pub(crate) mod slices;
 mod spec;
-mod values;
+pub(crate) mod values;
 pub(crate) mod whitespace;
 
 use std::borrow::Cow;
@@ -29,6 +29,7 @@ pub enum Op {
     Capitals(case::Capitals),
     Cut(Cut),
     Id(Box<ids::IdRule>),
+    Replace(Box<values::Replace>),
     Row(Box<dyn RowOp>),
 }
 
@@ -78,7 +79,7 @@ pub trait RowOp: Send + Sync {
 /// What row operations reuse from one row to the next.
 pub struct RowScratch {
     pub(crate) level: Level,
-    subject: Subject,
+    pub(crate) subject: Subject,
 }
 
 impl Default for RowScratch {
@@ -115,6 +116,7 @@ impl Op {
             Self::Capitals(op) => op.apply(text, out),
             Self::Cut(cut) => out.push_str(&text[cut.range(text.as_bytes())]),
             Self::Id(rule) => return rule.apply(text, out),
+            Self::Replace(op) => return op.apply(text, out, &mut RowScratch::default()),
             Self::Row(op) => return op.apply(text, out, &mut RowScratch::default()),
         }
         End::Text

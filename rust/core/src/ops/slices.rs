@@ -36,7 +36,7 @@ pub enum Cut {
     DropEnd(usize),
     BeforeSpace(usize),
     Trim(Sides),
-    TrimChars(Sides, CharSet),
+    TrimChars(Sides, Box<CharSet>),
 }
 
 impl Cut {
@@ -63,8 +63,9 @@ fn is_one_cluster_a_byte(text: &[u8]) -> bool {
         let word = u64::from_ne_bytes(*word);
         (word | word.wrapping_sub(0x0E0E_0E0E_0E0E_0E0E)) & 0x8080_8080_8080_8080
     };
-    match text.last_chunk() {
-        Some(last) => text.as_chunks().0.iter().fold(unusual(last), |all, word| all | unusual(word)) == 0,
+    match text.first_chunk().zip(text.last_chunk()) {
+        Some((first, last)) if text.len() <= 16 => unusual(first) | unusual(last) == 0,
+        Some((_, last)) => text.as_chunks().0.iter().fold(unusual(last), |all, word| all | unusual(word)) == 0,
         None => text.iter().all(|&byte| byte.is_ascii() && byte != b'\r'),
     }
 }
@@ -77,9 +78,14 @@ fn after_first(text: &[u8], count: usize) -> usize {
     } else if is_one_cluster_a_byte(&text[..=count]) {
         count
     } else {
-        let walked = walk_lone_chars(count, |done| decode_first(&text[done..]), text.len());
-        walked.unwrap_or_else(|| clusters(text).nth(count).map_or(text.len(), |(at, _)| at))
+        after_first_clusters(text, count)
     }
+}
+
+#[inline(never)]
+fn after_first_clusters(text: &[u8], count: usize) -> usize {
+    let walked = walk_lone_chars(count, |done| decode_first(&text[done..]), text.len());
+    walked.unwrap_or_else(|| clusters(text).nth(count).map_or(text.len(), |(at, _)| at))
 }
 
 /// Where the last `count` clusters start.
@@ -90,9 +96,14 @@ fn before_last(text: &[u8], count: usize) -> usize {
     } else if count == 0 || is_one_cluster_a_byte(&text[text.len() - count - 1..]) {
         text.len() - count
     } else {
-        let walked = walk_lone_chars(count, |done| decode_last(&text[..text.len() - done]), text.len());
-        walked.map_or_else(|| clusters(text).nth_back(count - 1).map_or(0, |(at, _)| at), |done| text.len() - done)
+        before_last_clusters(text, count)
     }
+}
+
+#[inline(never)]
+fn before_last_clusters(text: &[u8], count: usize) -> usize {
+    let walked = walk_lone_chars(count, |done| decode_last(&text[..text.len() - done]), text.len());
+    walked.map_or_else(|| clusters(text).nth_back(count - 1).map_or(0, |(at, _)| at), |done| text.len() - done)
 }
 
 /// The bytes in `count` characters, if they and the one beyond are clusters on their own.
@@ -145,6 +156,7 @@ fn trim_chars(text: &[u8], sides: Sides, chars: &CharSet) -> Range<usize> {
     kept
 }
 
+#[inline(never)]
 fn trim(text: &[u8], sides: Sides, goes: impl Fn(char) -> bool) -> Range<usize> {
     let mut kept = 0..text.len();
     while sides.start

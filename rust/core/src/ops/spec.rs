@@ -55,6 +55,13 @@ impl Texts {
         &self.joined[index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]]
     }
 
+    /// The bytes from a text's start onwards, and its length.
+    #[inline(always)]
+    pub(crate) fn onwards(&self, index: usize) -> (&[u8], usize) {
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        (&self.joined.as_bytes()[start..], self.ends[index] - start)
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = &str> {
         (0..self.len()).map(|index| self.get(index))
     }

@@ -1,9 +1,11 @@
 //! The operations on whole values and words: dictionaries, `sort_words` and `null_if`.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use super::{BuildError, Op, RowOp, RowScratch, Spec, Texts, compose};
-use crate::dictionary::{Dictionary, Rules, Scope};
+use crate::dictionary::{Bounds, Dictionary, Match, Rules, Scope, Subject};
+use crate::simd::BLOCK;
 use crate::{End, MAX_VALUE_BYTES};
 
 pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
@@ -18,6 +20,9 @@ pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
     };
     let repeats_allowed = |rules| Dictionary::new(rules, spec.texts("keys")?, |_, _| Ok::<(), BuildError>(()));
     Ok(Some(Op::Row(match spec.kind.as_str() {
+        "replace_values" if scope == Scope::Anywhere => {
+            return Ok(Some(Op::Replace(Box::new(Replace::new(spec, rules(spec.flag("whole_words")), scope)?))));
+        }
         "replace_values" => Box::new(Replace::new(spec, rules(spec.flag("whole_words")), scope)?),
         "remove_values" => Box::new(Remove { dictionary: repeats_allowed(rules(spec.flag("whole_words")))?, scope }),
         "null_if" => Box::new(NullIf {
@@ -29,11 +34,12 @@ pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
     })))
 }
 
-struct Replace {
+pub struct Replace {
     dictionary: Dictionary,
     scope: Scope,
-    /// One for each key, or one for all.
-    results: Texts,
+    /// One for each key, or one for all; then a block of padding.
+    pub(crate) results: Texts,
+    last_result: usize,
     /// The keys that stand for several valid values, such as `St` and `ST`. Their matches stay as they are.
     undecided: BTreeSet<usize>,
 }
@@ -51,21 +57,44 @@ impl Replace {
             }
             Ok(())
         })?;
-        Ok(Self { dictionary, scope, results: results.clone(), undecided })
+        let mut results = results.clone();
+        let last_result = results.len().saturating_sub(1);
+        results.push(&" ".repeat(BLOCK));
+        Ok(Self { dictionary, scope, results, last_result, undecided })
+    }
+
+    pub(crate) fn rules(&self) -> &Rules {
+        &self.dictionary.rules
+    }
+
+    /// Shows `replace` each match and the number of its result, for as long as it returns true.
+    #[inline(always)]
+    pub(crate) fn find(
+        &self,
+        subject: &Subject,
+        bounds: &Bounds,
+        mut replace: impl FnMut(Range<usize>, usize) -> bool,
+    ) {
+        self.dictionary.find(
+            subject,
+            bounds,
+            #[inline(always)]
+            |Match { range, entry }| {
+                let stays = !self.undecided.is_empty() && self.undecided.contains(&entry);
+                (stays || replace(range.clone(), entry.min(self.last_result))).then_some(range.end)
+            },
+        );
     }
 }
 
 impl RowOp for Replace {
     fn apply(&self, text: &str, out: &mut String, scratch: &mut RowScratch) -> End {
         let (text, mut done) = (&*compose(text), 0);
-        scratch.subject.prepare(&self.dictionary.rules, text, scratch.level);
-        self.dictionary.find(&scratch.subject, text, self.scope, |found| {
-            if self.undecided.is_empty() || !self.undecided.contains(&found.entry) {
-                out.push_str(&text[done..found.range.start]);
-                out.push_str(self.results.get(found.entry.min(self.results.len() - 1)));
-                done = found.range.end;
-            }
-            (out.len() <= MAX_VALUE_BYTES).then_some(found.range.end)
+        scratch.subject.prepare(self.rules(), text, scratch.level);
+        self.find(&scratch.subject, &self.scope.bounds(text), |range, entry| {
+            out.extend([&text[done..range.start], self.results.get(entry)]);
+            done = range.end;
+            out.len() <= MAX_VALUE_BYTES
         });
         out.push_str(&text[done..]);
         End::Text
@@ -83,7 +112,7 @@ impl RowOp for Remove {
         // `solid` is where the whitespace at the end of `out` begins.
         let (start, mut solid, mut done) = (out.len(), out.len(), 0);
         scratch.subject.prepare(rules, text, scratch.level);
-        self.dictionary.find(&scratch.subject, text, self.scope, |found| {
+        self.dictionary.find(&scratch.subject, &self.scope.bounds(text), |found| {
             let kept = &text[done..found.range.start];
             if let len @ 1.. = kept.trim_end().len() {
                 solid = out.len() + len;

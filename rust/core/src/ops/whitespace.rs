@@ -6,7 +6,7 @@ use crate::chars::Class;
 
 pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
     let trim = |start, end| match spec.text("chars") {
-        Some(_) => Op::Cut(Cut::TrimChars(Sides { start, end }, spec.chars("chars"))),
+        Some(_) => Op::Cut(Cut::TrimChars(Sides { start, end }, spec.chars("chars").into())),
         None => Op::Spaces(SpaceOp::Trim(Sides { start, end })),
     };
     Ok(Some(match spec.kind.as_str() {

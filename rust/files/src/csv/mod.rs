@@ -7,7 +7,7 @@ use std::ops::Range;
 
 pub use splice::{Output, write_rows};
 
-use crate::{Broken, Text, past_line_end};
+use crate::{Broken, Text, any_byte, past_line_end};
 
 const QUOTE: u8 = b'"';
 pub const PLAIN: u8 = b'\n';
@@ -64,7 +64,7 @@ impl Layout {
 #[inline]
 fn text(bytes: &[u8], cell: Range<usize>) -> Text {
     match &bytes[cell.clone()] {
-        [QUOTE, inner @ .., QUOTE] if memchr::memchr(QUOTE, inner).is_none() => Text::At(cell.start + 1..cell.end - 1),
+        [QUOTE, inner @ .., QUOTE] if !any_byte(inner, |byte| byte == QUOTE) => Text::At(cell.start + 1..cell.end - 1),
         [QUOTE, rest @ ..] => Text::Unescaped(unquote(rest)),
         _ => Text::At(cell),
     }

@@ -7,7 +7,7 @@ use csv_core::ReadFieldResult;
 use memchr::{memchr_iter, memchr2, memrchr2};
 
 use super::{Layout, PLAIN, QUOTE};
-use crate::{Broken, past_line_end};
+use crate::{Broken, any_byte, lone_returns, past_line_end};
 
 impl Layout {
     /// Takes the whole rows of `bytes`; with `is_last` that is everything. A row with text beyond `width` cells is broken.
@@ -37,7 +37,7 @@ impl Layout {
     fn read_regular(&mut self, bytes: &[u8], width: usize) -> bool {
         let mut builder = simd_csv::ZeroCopyReaderBuilder::with_capacity(32 << 10);
         let mut reader = builder.delimiter(self.separator).has_headers(false).flexible(true).from_reader(bytes);
-        let (mut quotes, mut returns) = (0, 0);
+        let mut quotes = 0;
         self.fences.reserve(bytes.len() / 8);
         while let Ok(Some(record)) = reader.read_byte_record() {
             let start = skip_blank_lines(bytes, self.consumed);
@@ -56,13 +56,10 @@ impl Layout {
                 break;
             };
             quotes += row_quotes;
-            returns += usize::from(end > fence);
             self.finish_row(bytes, end, width);
         }
         let read = &bytes[..self.consumed];
-        let all_returns = memchr_iter(b'\r', read).count();
-        memchr_iter(QUOTE, read).count() == quotes
-            && (all_returns == returns || memchr_iter(b'\r', read).all(|at| read.get(at + 1) == Some(&b'\n')))
+        memchr_iter(QUOTE, read).count() == quotes && lone_returns(read) == 0
     }
 
     fn read_any(&mut self, bytes: &[u8], width: usize, is_last: bool) {
@@ -151,6 +148,9 @@ fn skip_blank_lines(bytes: &[u8], from: usize) -> usize {
 #[inline]
 fn quotes_if_closed(cell: &[u8]) -> Option<usize> {
     let [_, inner @ .., QUOTE] = cell else { return None };
+    if !any_byte(inner, |byte| byte == QUOTE) {
+        return Some(2);
+    }
     let (mut inside, mut count) = (memchr_iter(QUOTE, inner), 2);
     while let Some(first) = inside.next() {
         inside.next().filter(|&second| second == first + 1)?;

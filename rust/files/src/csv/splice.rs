@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Layout, PLAIN, QUOTE, text};
-use crate::{Splicer, Text};
+use crate::{Splicer, Text, any_byte};
 
 /// One column of the output.
 pub struct Output<V> {
@@ -85,8 +85,9 @@ impl Layout {
             return out.extend_from_slice(value);
         }
         let given = &bytes[cell.clone()];
+        let (is_quoted, needs_quotes) = (given.first() == Some(&QUOTE), needs_quotes(value, self.separator));
         // Only a value with a quote, or a cell with text after its closing quote, could be written another way.
-        if (given.last() != Some(&QUOTE) && given.first() == Some(&QUOTE) || needs_quotes(value, self.separator))
+        if (given.last() != Some(&QUOTE) && is_quoted || needs_quotes)
             && match text(bytes, cell) {
                 Text::At(range) => &bytes[range] == value,
                 Text::Unescaped(text) => text == value,
@@ -94,13 +95,21 @@ impl Layout {
         {
             return out.extend_from_slice(given);
         }
-        push_cell(value, given.first() == Some(&QUOTE), self.separator, out);
+        if needs_quotes {
+            return push_cell(value, true, self.separator, out);
+        }
+        // The quotes are always written and sometimes kept, since a branch on them could not be predicted.
+        out.push(QUOTE);
+        out.truncate(out.len() - usize::from(!is_quoted));
+        out.extend_from_slice(value);
+        out.push(QUOTE);
+        out.truncate(out.len() - usize::from(!is_quoted));
     }
 }
 
 #[inline]
 fn needs_quotes(value: &[u8], separator: u8) -> bool {
-    value.iter().fold(false, |any, &byte| any | (byte == separator) | matches!(byte, QUOTE | b'\n' | b'\r'))
+    any_byte(value, |byte| (byte == separator) | (byte == QUOTE) | (byte == b'\n') | (byte == b'\r'))
 }
 
 /// Appends `rows` new rows, each ended by a line feed.

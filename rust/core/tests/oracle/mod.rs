@@ -1,0 +1,155 @@
+//! Random operations and text, and the check of the kernel against the definitions. The fuzzer uses it too.
+
+use std::ops::Range;
+
+use fastrand::Rng;
+use textcleanse_core::ops::{Op, Spec, Value};
+use textcleanse_core::simd::levels;
+use textcleanse_core::{End, Plan, RowFault, Source, Tile, Workspace};
+
+type Outcome = (String, End);
+
+/// Pieces of text that some operation treats specially.
+#[rustfmt::skip]
+pub const PIECES: &[&str] = &[
+    " ", " ", " ", "  ", "\t", "\r\n", "\u{a0}", "\u{2003}", "\u{3000}", "\u{85}", "\u{1680}", "\u{200b}", "\u{feff}", "\u{2060}",
+    "a", "b", "J", "R", "o", "O", "d", "L", "X", "smith", "NORTH", "0", "7", "42", "_", "-", ".", ". ", "!", "?", ",", "&", "#", "(", "'", "'", "’",
+    "é", "É", "ß", "ẞ", "Æ", "æ", "İ", "ı", "ǅ", "ǆ", "ŉ", "ﬁ", "ł", "ª", "ǃ", "K", "Å", "ệ", "Ａ", "Ⱥ",
+    "\u{301}", "\u{323}", "\u{308}", "\u{345}", "\u{200c}", "\u{200d}", "\u{fe0f}", "\u{20e3}", "\u{ad}", "\u{e0067}", "\0",
+    "Ж", "ж", "Щ", "У", "к", "ь", "Ъ", "й", "Σ", "σ", "ς", "Α", "α", "ο", "Ο", "ε", "υ", "Υ", "ύ", "ϋ", "Θ", "ᾳ", "Ժ",
+    "東", "か", "\u{3099}", "ｶﾞ", "한", "\u{1112}", "\u{1161}", "\u{11ab}", "क", "ि", "्", "٤", "２", "½", "²", "€", "™", "ﷺ", "\u{600}",
+    "❤", "👩", "🏽", "🇫", "🇷", "𐐀", "𝟗", "\x1b", "\x1b[31m", "\x1b]0;t\x07", "[", "m",
+];
+
+pub const KINDS: &[&str] = &[
+    "fold_latin",
+    "transliterate",
+    "to_ascii",
+    "normalize",
+    "replace_punctuation",
+    "ascii_alphanumeric",
+    "remove_special",
+    "keep_letters",
+    "keep_digits",
+    "remove_chars",
+    "remove_invisible",
+    "join_initials",
+    "collapse_spaces",
+    "trim",
+    "trim_start",
+    "trim_end",
+    "remove_spaces",
+    "lower",
+    "upper",
+    "casefold",
+    "toggle",
+    "capitalize",
+    "sentence",
+    "title",
+    "keep_start",
+    "keep_end",
+    "drop_start",
+    "drop_end",
+    "before_space",
+    "pad_start",
+];
+
+pub fn plain(kind: &str) -> Spec {
+    Spec { kind: kind.into(), options: vec![("count".into(), Value::Count(2))] }
+}
+
+pub fn pick(rng: &mut Rng, from: &[&'static str]) -> &'static str {
+    from[rng.usize(..from.len())]
+}
+
+pub fn text(rng: &mut Rng, pieces: &[&'static str], most: usize) -> String {
+    (0..rng.usize(..=most)).map(|_| pick(rng, pieces)).collect()
+}
+
+pub fn random_spec(rng: &mut Rng, pieces: &[&'static str]) -> Spec {
+    let (respelt, spellings) = (text(rng, pieces, 2), (0..4).map(|_| text(rng, pieces, 4)).collect());
+    let keys: Vec<_> = (0..4).map(|_| text(rng, pieces, 3) + "a").collect();
+    let steps = [0; 3].map(|_| pick(rng, &["0123456789", "abJRoOdLX", "a0123456789", "-", " ", "é"]));
+    let mut options = vec![
+        ("form", Value::Text(pick(rng, &["NFC", "NFD", "NFKC", "NFKD"]).into())),
+        ("respelt", Value::Text(respelt)),
+        ("whole_words", Value::Flag(true)),
+        ("missing", Value::Text("null".into())),
+        ("keep", Value::Text(text(rng, pieces, 3))),
+        ("chars", Value::Text(text(rng, pieces, 4))),
+        ("ascii", Value::Flag(true)),
+        ("separate_digits", Value::Flag(true)),
+    ];
+    options.retain(|_| rng.bool());
+    options.extend([
+        ("count", Value::Count(rng.usize(1..12))),
+        ("spellings", Value::Texts(spellings)),
+        ("entries", Value::Count(4)),
+        ("results", Value::Texts([text(rng, pieces, 3)].into_iter().collect())),
+        ("keys", Value::Texts(keys.iter().collect())),
+        ("steps", Value::Texts(steps.iter().collect())),
+        (
+            "times",
+            Value::Text(
+                steps.map(|step| if step.is_ascii() && step.len() > 1 && rng.bool() { "+" } else { "1" }).concat(),
+            ),
+        ),
+    ]);
+    let kind = if rng.u8(..8) == 0 {
+        pick(rng, &["extract_id", "remove_values", "replace_values", "replace_values", "null_if"])
+    } else {
+        pick(rng, KINDS)
+    };
+    Spec { kind: kind.into(), options: options.into_iter().map(|(name, value)| (name.into(), value)).collect() }
+}
+
+struct Bytes<'a>(&'a [Option<&'a [u8]>]);
+
+impl Source for Bytes<'_> {
+    fn gather(&self, plan: &Plan, rows: Range<usize>, tile: &mut Tile) -> usize {
+        let mut count = 0;
+        while count < rows.len() && tile.len() < Tile::BYTES {
+            match self.0[rows.start + count] {
+                Some(row) => tile.push_row(&row[plan.cut(row)], End::Text),
+                None => tile.push_row(b"", plan.null()),
+            }
+            count += 1;
+        }
+        count
+    }
+}
+
+pub fn ops(specs: &[Spec]) -> Vec<Op> {
+    specs.iter().map(|spec| Op::new(spec).unwrap()).collect()
+}
+
+pub fn fused(plan: &Plan, rows: &[Option<&[u8]>]) -> Result<Vec<Outcome>, RowFault> {
+    let mut results = Vec::new();
+    plan.run(&Bytes(rows), 0..rows.len(), &mut Workspace::default(), |_, rows| {
+        results.extend(rows.iter().map(|(text, end)| (String::from_utf8_lossy(text).into_owned(), end)));
+        Ok::<(), RowFault>(())
+    })?;
+    Ok(results)
+}
+
+fn one_by_one(ops: &[Op], row: Option<&str>) -> Outcome {
+    let start = (row.unwrap_or_default().to_owned(), if row.is_some() { End::Text } else { End::Null });
+    ops.iter().fold(start, |(text, end), op| {
+        let mut out = String::new();
+        let end = if end == End::Text { op.apply(&text, &mut out) } else { end };
+        (out, end)
+    })
+}
+
+pub fn check(specs: &[Spec], rows: &[Option<String>]) {
+    let definitions = ops(specs);
+    let expected: Vec<_> = rows.iter().map(|row| one_by_one(&definitions, row.as_deref())).collect();
+    let bytes: Vec<_> = rows.iter().map(|row| row.as_deref().map(str::as_bytes)).collect();
+    for (name, level) in levels() {
+        let results = fused(&Plan::new(ops(specs), End::Null, None, level), &bytes).unwrap();
+        assert_eq!(results.len(), rows.len());
+        for ((result, expected), row) in results.iter().zip(&expected).zip(rows) {
+            assert_eq!(result, expected, "{name}: {row:?} through {specs:?}");
+        }
+    }
+}
