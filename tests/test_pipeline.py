@@ -80,6 +80,28 @@ def test_an_unchanged_string_is_the_callers_own():
         assert tc.Pipeline(["lower"])(text) is text or tc.ENGINE == "python"
 
 
+def test_calls_that_are_not_one_value(Pipeline):
+    class Loud(Pipeline):
+        def __call__(self, values):
+            return super().__call__(values) + "!"
+
+    assert Loud(["upper"])("a") == "A!"
+    for args, named in (((), {}), (("a", "b"), {}), (("a",), {"null": "empty"})):
+        with pytest.raises(TypeError):
+            Pipeline(["upper"])(*args, **named)
+
+
+@pytest.mark.parametrize("letter", "aéÿĀж\u07ff\u0800😀")
+def test_results_are_proper_strings_at_every_length(letter):
+    class Text(str):
+        pass
+
+    for length in range(140):
+        for result in (*tc.Pipeline(["trim_end"])([f"b{letter * length} "]), tc.Pipeline(["casefold"])(Text(f"B{letter * length}"))):
+            assert type(result) is str and result.casefold() == f"b{letter * length}".casefold()
+            assert result == result.encode().decode() and result.isascii() == result.encode().isascii()
+
+
 def test_actions_run_in_a_fixed_order():
     pipeline = tc.actions(
         case="title", trim=True, collapse=True, initials=True, punctuation=True, special_characters=True

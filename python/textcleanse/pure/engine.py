@@ -43,6 +43,9 @@ class Engine:
         vars(self).update(_steps=built, _for_null="" if null_is_empty else None, _max_length=max_length)
         return self
 
+    def _ready(self) -> None:
+        """The Rust engine has a last step here."""
+
     def __call__(self, values: Any, /) -> Any:
         if isinstance(values, str):
             try:

@@ -8,13 +8,14 @@ use textcleanse_core::{End, Plan};
 
 use crate::arrow::ArrowData;
 use crate::errors::{Failures, build_error};
-use crate::strings::{self, Units, Utf8};
+use crate::strings::{self, Units};
 use crate::threads::with_memory;
-use crate::{lists, settings};
+use crate::{lists, settings, vectorcall};
 
 #[pyclass(frozen, subclass, module = "textcleanse._native")]
 pub struct Engine {
     plan: Plan,
+    pub entry: vectorcall::Entry,
 }
 
 #[pymethods]
@@ -26,7 +27,7 @@ impl Engine {
             .enumerate()
             .map(|(step, (kind, options))| Op::new(&spec(kind, &options)?).map_err(|error| build_error(step, error)));
         let null = if null_is_empty { End::Empty } else { End::Null };
-        Ok(Self { plan: Plan::new(ops.collect::<PyResult<Vec<_>>>()?, null, max_length, settings::level()) })
+        Ok(Self { plan: Plan::new(ops.collect::<PyResult<Vec<_>>>()?, null, max_length, settings::level()), entry: vectorcall::ENTRY })
     }
 
     /// A `str` is answered here, without a Python frame. All else, a failure too, goes to `_call_other`.
@@ -38,6 +39,11 @@ impl Engine {
             return Ok(result);
         }
         this.call_method1(intern!(this.py(), "_call_other"), (values,))
+    }
+
+    /// Called once the object is made.
+    fn _ready(this: &Bound<Self>) {
+        vectorcall::enable(this);
     }
 
     fn _cleanse_list<'py>(&self, values: &Bound<'py, PyList>) -> PyResult<lists::Cleansed<'py>> {
@@ -52,15 +58,13 @@ impl Engine {
 
 impl Engine {
     #[inline(always)]
-    fn cleanse_str<'py>(&self, text: &Bound<'py, PyString>) -> PyResult<Option<Bound<'py, PyAny>>> {
+    pub fn cleanse_str<'py>(&self, text: &Bound<'py, PyString>) -> PyResult<Option<Bound<'py, PyAny>>> {
         let (py, plan, units) = (text.py(), &self.plan, Units::of(text)?);
         if let Some(cut) = strings::cut_directly(plan, |row| plan.cut(row), text, units) {
             return Ok(Some(cut?.into_any()));
         }
         with_memory(|memory| match plan.run_one(&mut memory.work, |tile| units.gather(plan, tile)) {
-            Ok((bytes, End::Text)) => {
-                Ok(Some(strings::reuse_or_make(text, units, Utf8 { bytes, is_ascii: bytes.is_ascii() })?.into_any()))
-            }
+            Ok((row, End::Text)) => Ok(Some(strings::reuse_or_make(text, units, row, plan.level())?.into_any())),
             Ok((_, End::Null)) => Ok(Some(py.None().into_bound(py))),
             _ => Ok(None),
         })

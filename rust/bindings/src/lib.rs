@@ -13,6 +13,8 @@ mod settings;
 #[allow(unsafe_code)]
 mod strings;
 mod threads;
+#[allow(unsafe_code)]
+mod vectorcall;
 
 #[pyo3::pymodule]
 mod _native {

@@ -8,7 +8,7 @@ use textcleanse_core::{Plan, Source, Tile, Workspace, with_cut};
 
 use crate::errors::{Failures, Stop, reason};
 use crate::numbers::push_float;
-use crate::strings::{self, Units, Utf8};
+use crate::strings::{self, Units};
 use crate::threads::with_memory;
 
 /// Few enough that the objects are still in the cache when their results are made.
@@ -32,15 +32,16 @@ fn spell<'py>(value: &Bound<'py, PyAny>) -> Option<Option<Bound<'py, PyString>>>
 }
 
 /// Strings that wait for the kernel, each with its row.
-struct Waiting<'a, 'py>(Vec<(usize, &'a Bound<'py, PyString>, Units<'a>)>);
+struct Waiting<'a, 'py>(&'a [(usize, Bound<'py, PyString>)]);
 
 impl Source for Waiting<'_, '_> {
     fn gather(&self, plan: &Plan, rows: Range<usize>, tile: &mut Tile) -> usize {
-        for (done, (_, _, units)) in self.0[rows.clone()].iter().enumerate() {
+        for (done, (_, text)) in self.0[rows.clone()].iter().enumerate() {
             if tile.len() >= Tile::BYTES {
                 return done;
             }
-            units.gather(plan, tile);
+            // Each was read once already, so this cannot fail.
+            Units::of(text).unwrap_or(Units::Ascii(b"")).gather(plan, tile);
         }
         rows.len()
     }
@@ -54,16 +55,19 @@ pub fn cleanse<'py>(plan: &Plan, values: &Bound<'py, PyList>) -> Result<Cleansed
     with_memory(|memory| {
         for _ in 0..len.div_ceil(BATCH) {
             texts.clear();
-            for (row, value) in values.by_ref().take(BATCH) {
+            with_cut!(plan, cut => for (row, value) in values.by_ref().take(BATCH) {
                 match value.cast_into::<PyString>().map_err(|error| error.into_inner()) {
-                    Ok(text) => texts.push((row, text)),
+                    Ok(text) => match strings::cut_directly(plan, cut, &text, Units::of(&text)?) {
+                        Some(result) => cleansed.0.set_item(row, result?)?,
+                        None => texts.push((row, text)),
+                    },
                     Err(other) => match if other.is_none() { Some(None) } else { spell(&other) } {
                         Some(Some(text)) => texts.push((row, text)),
                         Some(None) => cleansed.0.set_item(row, &for_null)?,
                         None => cleansed.1.push(row),
                     },
                 }
-            }
+            });
             cleanse_texts(plan, &texts, &mut memory.work, &mut cleansed)?;
             py.check_signals()?;
         }
@@ -77,23 +81,15 @@ fn cleanse_texts<'py>(
     work: &mut Workspace,
     (results, _, failures): &mut Cleansed<'py>,
 ) -> Result<(), Stop> {
-    let mut waiting = Waiting(Vec::with_capacity(texts.len()));
-    with_cut!(plan, cut => for (row, text) in texts {
-        let units = Units::of(text)?;
-        match strings::cut_directly(plan, cut, text, units) {
-            Some(result) => results.set_item(*row, result?)?,
-            None => waiting.0.push((*row, text, units)),
-        }
-    });
-    let ran = plan.run(&waiting, 0..waiting.0.len(), work, |first, rows| {
-        for (&(row, text, units), (bytes, end, is_ascii)) in waiting.0[first..].iter().zip(rows.iter_with_ascii()) {
+    let ran = plan.run(&Waiting(texts), 0..texts.len(), work, |first, rows| {
+        for (&(row, ref text), (result, end)) in texts[first..].iter().zip(rows.iter_with_ascii()) {
             if end.is_text() {
-                results.set_item(row, strings::reuse_or_make(text, units, Utf8 { bytes, is_ascii })?)?;
+                results.set_item(row, strings::reuse_or_make(text, Units::of(text)?, result, plan.level())?)?;
             } else if end.is_failure() {
                 failures.push((row, reason(end)));
             }
         }
         Ok(())
     });
-    ran.map_err(|stop: Stop| stop.map_row(|at| waiting.0[at].0))
+    ran.map_err(|stop: Stop| stop.map_row(|at| texts[at].0))
 }

@@ -10,7 +10,8 @@ use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 use pyo3::types::string::PyStringData;
-use textcleanse_core::{End, Plan, Tile};
+use textcleanse_core::simd::{BLOCK, Level, decode_narrow, dispatch};
+use textcleanse_core::{End, Plan, Row, Tile};
 
 /// The code units of a `str`.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,11 +23,15 @@ pub enum Units<'a> {
 impl<'a> Units<'a> {
     #[inline(always)]
     pub fn of(text: &'a Bound<PyString>) -> PyResult<Self> {
-        // SAFETY: PyO3 reads CPython's layout of the version that it was built for, and a `str` never changes.
-        Ok(match unsafe { text.data() }? {
-            PyStringData::Ucs1(bytes) if is_ascii(text, bytes) => Self::Ascii(bytes),
-            other => Self::Other(other),
-        })
+        let behind_header = text.as_ptr().cast::<u8>().wrapping_add(size_of::<ffi::PyASCIIObject>());
+        // SAFETY: PyO3 reads CPython's layout of the version that it was built for, and a `str` never
+        // changes. Only an ASCII one keeps its text right behind the shortest header.
+        unsafe {
+            if std::ptr::eq(ffi::PyUnicode_DATA(text.as_ptr()).cast(), behind_header) {
+                return Ok(Self::Ascii(std::slice::from_raw_parts(behind_header, ffi::PyUnicode_GET_LENGTH(text.as_ptr()) as usize)));
+            }
+            Ok(Self::Other(text.data()?))
+        }
     }
 
     /// Appends it as a row of UTF-8, narrowed by the plan's cuts. A surrogate becomes U+FFFD.
@@ -45,14 +50,6 @@ impl<'a> Units<'a> {
         }
         tile.push_row(b"", End::Text);
     }
-}
-
-/// Python knows, and reading its flag spares a branch on the length.
-#[inline(always)]
-fn is_ascii(text: &Bound<PyString>, bytes: &[u8]) -> bool {
-    // An ASCII `str` keeps its text right behind the shortest of the headers.
-    let behind_header = text.as_ptr().cast::<u8>().wrapping_add(size_of::<ffi::PyASCIIObject>());
-    std::ptr::eq(bytes.as_ptr(), behind_header) || !text.is_exact_instance_of::<PyString>() && bytes.is_ascii()
 }
 
 fn encode<T: Copy + Into<u32>>(units: &[T], tile: &mut Tile) {
@@ -74,22 +71,21 @@ fn encode<T: Copy + Into<u32>>(units: &[T], tile: &mut Tile) {
     }
 }
 
-/// `result` as a `str`: `original` itself if that says the same.
+/// `result`, which a plan made of `units`, as a `str`: `original` itself if that says the same.
 #[inline(always)]
-pub fn reuse_or_make<'py>(
-    original: &Bound<'py, PyString>,
-    units: Units,
-    result: Utf8,
-) -> PyResult<Bound<'py, PyString>> {
-    let reusable = original.is_exact_instance_of::<PyString>();
+pub fn reuse_or_make<'py>(original: &Bound<'py, PyString>, units: Units, result: Row, level: Level) -> PyResult<Bound<'py, PyString>> {
+    let (reusable, bytes) = (original.is_exact_instance_of::<PyString>(), result.text());
     if let Units::Ascii(given) = units {
-        let is_same = given.len() == result.bytes.len()
-            && given.first_chunk::<8>() == result.bytes.first_chunk()
-            && given == result.bytes;
-        return if is_same && reusable { Ok(original.clone()) } else { make(original.py(), result) };
+        let is_same = given.len() == bytes.len() && given.first_chunk::<8>() == bytes.first_chunk() && given == bytes;
+        return if is_same && reusable { Ok(original.clone()) } else { make(original.py(), result, level) };
     }
-    let made = make(original.py(), result)?;
-    Ok(if reusable && !result.is_ascii && Units::of(&made)? == units { original.clone() } else { made })
+    let made = make(original.py(), result, level)?;
+    let is_same = match (units, reusable && !result.is_ascii) {
+        // Mostly the first units differ already.
+        (Units::Other(given), true) => matches!(Units::of(&made)?, Units::Other(new) if new.as_bytes().first() == given.as_bytes().first() && new == given),
+        _ => false,
+    };
+    Ok(if is_same { original.clone() } else { made })
 }
 
 /// The result with no tile in between, where the plan only cuts and the text is ASCII.
@@ -104,53 +100,34 @@ pub fn cut_directly<'py>(
     let bytes = &given[cut(given)];
     let is_same = bytes.len() == given.len() && text.is_exact_instance_of::<PyString>();
     (given.len() <= most)
-        .then(|| if is_same { Ok(text.clone()) } else { make(text.py(), Utf8 { bytes, is_ascii: true }) })
-}
-
-/// What a plan made of text that `Units::gather` gave it, and so UTF-8.
-#[derive(Clone, Copy)]
-pub struct Utf8<'a> {
-    pub bytes: &'a [u8],
-    pub is_ascii: bool,
+        .then(|| if is_same { Ok(text.clone()) } else { make(text.py(), Row { padded: bytes, len: bytes.len(), is_ascii: true }, plan.level()) })
 }
 
 #[inline(always)]
-pub fn make<'py>(py: Python<'py>, Utf8 { bytes, is_ascii }: Utf8) -> PyResult<Bound<'py, PyString>> {
+fn make<'py>(py: Python<'py>, row: Row, level: Level) -> PyResult<Bound<'py, PyString>> {
+    let bytes = row.text();
     if bytes.len() < 2 {
         // Python keeps one object for each of these.
         PyString::from_bytes(py, bytes)
-    } else if is_ascii {
+    } else if row.is_ascii {
         // SAFETY: the bytes are ASCII, and there are as many as stated.
-        unsafe {
-            build(py, bytes.len(), 0x7F, |units: *mut u8| units.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()))
-        }
+        unsafe { build(py, bytes.len(), 0x7F, |units: *mut u8| units.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len())) }
     } else {
-        make_wide(py, bytes)
+        make_wide(py, row, level)
     }
 }
 
-fn make_wide<'py>(py: Python<'py>, utf8: &[u8]) -> PyResult<Bound<'py, PyString>> {
-    // Most values fit here, where they are decoded before their length and width are known.
-    let (mut units, mut count, mut all, mut at) = ([0_u16; 64], 0, 0, 0);
-    while let Some(&first) = utf8.get(at) {
-        let tail = |offset: usize| u16::from(utf8.get(at + offset).map_or(0, |byte| byte & 0x3F));
-        let (unit, width) = match first {
-            _ if count == units.len() => return PyString::from_bytes(py, utf8),
-            ..0xE0 => {
-                select_unpredictable(first < 0x80, (first.into(), 1), (u16::from(first & 0x1F) << 6 | tail(1), 2))
-            }
-            0xE0..0xF0 => (u16::from(first) << 12 | tail(1) << 6 | tail(2), 3),
-            _ => return PyString::from_bytes(py, utf8),
-        };
-        (units[count], count, all, at) = (unit, count + 1, all | unit, at + width);
-    }
-    // SAFETY: `all` has every bit of the `count` units, so it tells the narrowest range that holds them.
+fn make_wide<'py>(py: Python<'py>, row: Row, level: Level) -> PyResult<Bound<'py, PyString>> {
+    let mut units = [0; BLOCK];
+    let decoded = row.padded.first_chunk().and_then(|padded| dispatch!(level, simd => decode_narrow(simd, padded, row.len, &mut units)));
+    // SAFETY: the row is not ASCII, and `decode_narrow` tells whether its `count` units pass Latin-1.
     unsafe {
-        match all {
-            ..0x100 => build(py, count, if all < 0x80 { 0x7F } else { 0xFF }, |out: *mut u8| {
-                units[..count].iter().enumerate().for_each(|(at, &unit)| out.add(at).write(unit as u8));
+        match decoded {
+            Some((count, true)) => build(py, count, 0xFFFF, |out: *mut u16| out.copy_from_nonoverlapping(units.as_ptr(), count)),
+            Some((count, false)) => build(py, count, 0xFF, |out: *mut u8| {
+                out.copy_from_nonoverlapping(units.map(|unit| unit as u8).as_ptr(), count);
             }),
-            _ => build(py, count, 0xFFFF, |out: *mut u16| out.copy_from_nonoverlapping(units.as_ptr(), count)),
+            None => PyString::from_bytes(py, row.text()),
         }
     }
 }

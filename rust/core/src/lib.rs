@@ -15,7 +15,7 @@ mod tile;
 
 pub use plan::Plan;
 pub use run::{Fault, RowFault, Source, Workspace};
-pub use tile::{End, Rows, Tile};
+pub use tile::{End, Row, Rows, Tile};
 
 /// The most bytes that one value may hold, also between operations.
 pub const MAX_VALUE_BYTES: usize = 256 << 20;

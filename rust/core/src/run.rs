@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::kernel::{Pass, Scratch};
 use crate::simd::dispatch;
-use crate::{End, MAX_VALUE_BYTES, Plan, Rows, Tile};
+use crate::{End, MAX_VALUE_BYTES, Plan, Row, Rows, Tile};
 
 /// Rows that grow past this together are run again one at a time, so that memory holds one at most.
 const MAX_SHARED_TILE_BYTES: usize = 4 << 20;
@@ -79,12 +79,13 @@ impl Plan {
         &self,
         work: &'a mut Workspace,
         gather: impl FnOnce(&mut Tile),
-    ) -> Result<(&'a [u8], End), Fault> {
+    ) -> Result<(Row<'a>, End), Fault> {
         work.tile.truncate(0);
         gather(&mut work.tile);
         self.run_passes(work, 1)?;
         let (&end, text) = work.tile.text().split_last().expect("a row has an end");
-        Ok((text, if self.is_too_long(text) { End::TooLong } else { End::of(end) }))
+        let row = Row { padded: work.tile.padded(), len: text.len(), is_ascii: work.tile.next_wide(0) > text.len() };
+        Ok((row, if self.is_too_long(text) { End::TooLong } else { End::of(end) }))
     }
 
     #[inline]

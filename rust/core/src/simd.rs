@@ -217,6 +217,25 @@ impl<S: Simd> Block<S> {
     }
 }
 
+/// Decodes the first `len` bytes of a block, which are UTF-8, into `out`. Returns the number of code
+/// points and whether any is above U+00FF, or `None` if a character has more than two bytes.
+#[inline(always)]
+pub fn decode_narrow<S: Simd>(simd: S, padded: &[u8; BLOCK + 1], len: usize, out: &mut [u16; BLOCK]) -> Option<(usize, bool)> {
+    let (block, next) = (Block::load(simd, padded.first_chunk()?), Block::load(simd, padded.last_chunk()?));
+    let (text, leads) = (first_bits(len), block.at_least(0xC0));
+    if len > BLOCK || block.at_least(0xE0) & text != 0 {
+        return None;
+    }
+    let (starts, mut low, mut high) = (!block.within(0x80, 0xBF) & text, [0; BLOCK], [0; BLOCK]);
+    let count = block.blend(leads, block.0 << 6 | next.0 & 0x3F).compress(starts, &mut low);
+    Block(u8x64::splat(simd, 0)).blend(leads, block.0 >> 2 & 7).compress(starts, &mut high);
+    let (first, second) = simd.interleave_u8x64(u8x64::from_slice(simd, &low), u8x64::from_slice(simd, &high));
+    for (half, out) in [first, second].into_iter().zip(out.as_chunks_mut::<32>().0) {
+        half.bitcast::<fearless_simd::u16x32<S>>().store_slice(out);
+    }
+    Some((count, block.at_least(0xC4) & text != 0))
+}
+
 /// It merges into its input: on Zen the zeroing form waits for whatever its target register last held.
 #[inline(always)]
 fn compress_register<S: Simd>(bytes: u8x64<S>, keep: u64) -> u8x64<S> {

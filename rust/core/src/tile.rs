@@ -58,7 +58,7 @@ pub struct Tile {
 
 impl Tile {
     /// A tile and its result stay in the CPU's nearest caches.
-    pub const BYTES: usize = 12 << 10;
+    pub const BYTES: usize = 10 << 10;
 
     #[inline(always)]
     pub fn len(&self) -> usize {
@@ -201,7 +201,7 @@ impl Tile {
 
     /// The position of the first byte from `at` on that is neither ASCII nor a row end, in a sealed tile.
     #[inline]
-    fn next_wide(&self, at: usize) -> usize {
+    pub(crate) fn next_wide(&self, at: usize) -> usize {
         dispatch!(Level::baseline(), simd => {
             let wide_in = |at| Block::load(simd, self.bytes[at..].first_chunk().expect("it is padded")).within(0x80, End::LEAST - 1);
             let found = (at..self.len).step_by(BLOCK).map(|at| (at, wide_in(at))).find(|&(_, wide)| wide != 0);
@@ -257,6 +257,21 @@ pub(crate) fn window<T>(items: &mut [T], at: usize) -> &mut [T; BLOCK] {
     (&mut items[at..at + BLOCK]).try_into().expect("the range is one block")
 }
 
+/// One row's text, with whatever follows it in memory.
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    pub padded: &'a [u8],
+    pub len: usize,
+    pub is_ascii: bool,
+}
+
+impl<'a> Row<'a> {
+    #[inline(always)]
+    pub fn text(self) -> &'a [u8] {
+        &self.padded[..self.len]
+    }
+}
+
 /// A tile whose row ends have been found.
 #[derive(Clone, Copy)]
 pub struct Rows<'a> {
@@ -283,14 +298,14 @@ impl<'a> Rows<'a> {
 
     /// `iter`, and whether each row is ASCII. Asking that of the whole tile spares a branch on each row's length.
     #[inline(always)]
-    pub fn iter_with_ascii(self) -> impl Iterator<Item = (&'a [u8], End, bool)> + 'a {
+    pub fn iter_with_ascii(self) -> impl Iterator<Item = (Row<'a>, End)> + 'a {
         let (bytes, mut wide) = (self.tile.padded(), self.tile.next_wide(0));
         self.ranges().map(move |range| {
             let is_ascii = wide > range.end;
             if !is_ascii {
                 wide = self.tile.next_wide(range.end);
             }
-            (&bytes[range.clone()], End::of(bytes[range.end]), is_ascii)
+            (Row { padded: &bytes[range.start..], len: range.len(), is_ascii }, End::of(bytes[range.end]))
         })
     }
 

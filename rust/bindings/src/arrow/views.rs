@@ -12,7 +12,7 @@ use textcleanse_core::simd::{dispatch, prefetch};
 use textcleanse_core::{Plan, Rows, Source, Tile, with_cut};
 
 use super::segments::Segments;
-use super::shared_buffer::SharedBuffer;
+use super::shared_buffer::{SharedBuffer, fill};
 use super::text::{Job, Rejects, TASK_BYTES, gather};
 use super::view_bits::{INLINE, keep_long_rows, long_bytes, view, write_all};
 use crate::errors::Stop;
@@ -27,6 +27,7 @@ pub struct ViewsJob<'a> {
     /// The input's data buffers, if the plan only cuts.
     kept: &'a [Buffer],
     segments: Segments,
+    /// Whether a view points into `kept`. If none does, the input can be freed.
     any_long: AtomicBool,
     rows_written: AtomicUsize,
 }
@@ -92,13 +93,12 @@ impl<'a> ViewsJob<'a> {
         let is_sparse = rows.tile.len() < 2 * INLINE * out.len();
         let len = if is_sparse { dispatch!(plan.level(), _ => long_bytes(rows)) } else { rows.tile.len() };
         let place = self.segments.take(len);
-        self.any_long.fetch_or(len > 0, Relaxed);
         dispatch!(plan.level(), simd => write_all(simd, rows, place.number, place.start, out));
         if is_sparse {
             spare.truncate(0);
             dispatch!(plan.level(), _ => keep_long_rows(rows, place.number, place.start, spare, out));
         }
-        place.fill(if is_sparse { spare.text() } else { rows.tile.text() });
+        fill(place.bytes, if is_sparse { spare.text() } else { rows.tile.text() });
     }
 }
 
@@ -161,7 +161,8 @@ impl Job for ViewsJob<'_> {
         // into its buffer. The kernel turns UTF-8 into UTF-8.
         unsafe {
             let buffers =
-                self.kept.iter().cloned().chain(self.segments.finish()).filter(|_| self.any_long.load(Relaxed));
+                self.kept.iter().cloned().map(|buffer| if self.any_long.load(Relaxed) { buffer } else { Buffer::default() });
+            let buffers = buffers.chain(self.segments.finish());
             Arc::new(StringViewArray::new_unchecked(
                 self.views.into_vec(self.input.len()).into(),
                 buffers.collect(),

@@ -25,13 +25,15 @@ pub struct Rules {
     delimiters: Option<CharSet>,
     /// One for the ASCII characters that are part of a word.
     ascii_words: AsciiTable,
+    /// Zero for the folded ASCII characters that no entry starts with.
+    pub(super) firsts: AsciiTable,
 }
 
 impl Rules {
     pub fn new(case_sensitive: bool, whole_words: bool, delimiters: Option<&str>) -> Self {
         let delimiters =
             delimiters.map(|chars| chars.chars().map(|c| if case_sensitive { c } else { fold(c) }).collect());
-        let mut rules = Self { case_sensitive, whole_words, delimiters, ascii_words: AsciiTable::new([0; 128]) };
+        let mut rules = Self { case_sensitive, whole_words, delimiters, ascii_words: AsciiTable::new([0; 128]), firsts: AsciiTable::new([1; 128]) };
         rules.ascii_words = AsciiTable::new(std::array::from_fn(|byte| rules.is_word(char::from(byte as u8)).into()));
         rules
     }
@@ -76,7 +78,9 @@ impl Rules {
 pub struct Subject {
     folded: Tile,
     /// A bit for each position that is between characters and not inside a word, the end included.
-    cuts: Vec<u64>,
+    pub(super) cuts: Vec<u64>,
+    /// The positions where an entry might start, going by one byte.
+    pub(super) firsts: Vec<u64>,
     /// After each character that folding gave another length: the position here, and in the given text.
     shifts: Vec<(usize, usize)>,
 }
@@ -87,6 +91,7 @@ impl Subject {
         if self.fold_in_place(rules, text.as_bytes(), level).is_some() {
             self.folded.truncate(0);
             self.cuts.clear();
+            self.firsts.clear();
             self.prepare_any(rules, text);
         }
         self.close();
@@ -105,12 +110,16 @@ impl Subject {
         let end = self.folded.len();
         self.cuts.resize(end / BLOCK + 1, 0);
         self.cuts[end / BLOCK] = self.cuts[end / BLOCK] & first_bits(end % BLOCK) | 1 << (end % BLOCK);
+        self.cuts.push(0);
+        self.firsts.resize(end / BLOCK + 1, u64::MAX);
+        self.firsts[end / BLOCK] &= first_bits(end % BLOCK);
     }
 
     /// Folds a block at a time. Returns the position of a character that it cannot do so with.
     fn fold_in_place(&mut self, rules: &Rules, text: &[u8], level: Level) -> Option<usize> {
         self.folded.truncate(0);
         self.cuts.clear();
+        self.firsts.clear();
         self.shifts.clear();
         let room = self.folded.room(text.len());
         let stuck = dispatch!(level, simd => {
@@ -121,7 +130,9 @@ impl Subject {
                     last[..bytes.len()].copy_from_slice(bytes);
                     &last
                 }));
-                block.flip_case(if rules.case_sensitive { 0 } else { block.within(b'A', b'Z') }).store(window(room, at));
+                let folded = block.flip_case(if rules.case_sensitive { 0 } else { block.within(b'A', b'Z') });
+                folded.store(window(room, at));
+                self.firsts.push(folded.look_up(&rules.firsts).within(1, End::LEAST - 1));
                 // The last character of the block before may reach into this one.
                 changed.take().map(|(at, c)| c.encode_utf8(&mut room[at..]));
                 let (tails, mut word, mut stuck) = (block.within(0x80, 0xBF), block.look_up(&rules.ascii_words).is(1), None);

@@ -7,7 +7,7 @@ use hashbrown::HashTable;
 use super::subject::{Cuts, Rules, Subject};
 use super::{Bounds, Match};
 use crate::ops::{Texts, compose};
-use crate::simd::Level;
+use crate::simd::{AsciiTable, BLOCK, Level, bits};
 
 pub struct Dictionary {
     pub rules: Rules,
@@ -57,13 +57,14 @@ impl Dictionary {
             rules,
             rests: Vec::new(),
             slots: HashTable::with_capacity(keys.len()),
-            filter: vec![0; (pieces * 2).next_power_of_two().clamp(1 << 12, 1 << 25)],
+            filter: vec![0; (pieces * 2).next_power_of_two().clamp(1 << 14, 1 << 25)],
             seeds: [0, 1].map(|number| RandomState::new().hash_one(number)),
         };
-        let (mut subject, level) = (Subject::default(), Level::new());
+        let (mut subject, level, mut firsts) = (Subject::default(), Level::new(), [0; 256]);
         for (entry, key) in keys.iter().enumerate() {
             subject.prepare(&this.rules, &compose(key), level);
             let (folded, mut hash, mut start) = (subject.folded(), 0, 0);
+            firsts[usize::from(folded.padded()[0])] = 1;
             for end in subject.cuts_after(0) {
                 hash = this.hash_on(hash, &folded.padded()[start..], end - start);
                 let (byte, shift) = this.filter_place(hash);
@@ -83,6 +84,7 @@ impl Dictionary {
             this.slots.insert_unique(hash, slot, |_| unreachable!("the table has room for every key"));
             this.rests.extend_from_slice(folded.text().get(16..).unwrap_or_default());
         }
+        this.rules.firsts = AsciiTable::new(std::array::from_fn(|byte| firsts[byte]));
         Ok(this)
     }
 
@@ -139,17 +141,22 @@ impl Dictionary {
     /// which the next may start, or `None` to stop.
     #[inline(always)]
     pub fn find(&self, subject: &Subject, bounds: &Bounds, mut take: impl FnMut(Match) -> Option<usize>) {
-        let (padded, mut cuts) = (subject.folded().padded(), subject.cuts_after(0));
-        let (mut start, mut first_start, mut candidates) = (0, 0, [0; 64]);
-        while start < subject.folded().len() && subject.given(start) <= bounds.last_start {
-            // Whether a word is in the dictionary cannot be predicted, so the filter is asked without a branch.
+        let (padded, mut blocks) = (subject.folded().padded(), subject.firsts.iter().zip(subject.cuts.windows(2)).enumerate());
+        let (filter, mut first_start, mut candidates, mut next) = (self.filter.as_slice(), 0, [0; 2 * BLOCK], 0);
+        while next < subject.folded().len() && subject.given(next) <= bounds.last_start {
             let mut count = 0;
-            while count < candidates.len()
-                && let Some(end) = cuts.next()
+            while count < BLOCK / 2
+                && let Some((index, (firsts, cuts))) = blocks.next()
             {
-                let (byte, shift) = self.filter_place(self.hash_on(0, &padded[start..], end - start));
-                candidates[count] = std::mem::replace(&mut start, end);
-                count += usize::from(self.filter[byte] >> shift & (ENDS | GOES_ON) != 0);
+                let bytes: &[u8; BLOCK + 16] = padded[index * BLOCK..].first_chunk().expect("the text is padded");
+                // Whether a word is in the dictionary cannot be predicted, so the filter is asked without a branch.
+                for offset in bits(firsts & cuts[0]) {
+                    let len = ((cuts[0] >> 1 >> offset | cuts[1] << (63 - offset)).trailing_zeros() + 1) as usize;
+                    let (byte, shift) = self.filter_place(self.hash_on(0, &bytes[offset..], len.min(16)));
+                    candidates[count % (2 * BLOCK)] = index * BLOCK + offset;
+                    count += usize::from((filter[byte] >> shift & (ENDS | GOES_ON) != 0) | (len > 16));
+                }
+                next += BLOCK;
             }
             for &at in &candidates[..count] {
                 if (first_start..=bounds.last_start).contains(&subject.given(at))

@@ -10,7 +10,7 @@ use super::map::{DROP, LOOK_UP, Mapping};
 use super::pairs::Pages;
 use crate::MAX_VALUE_BYTES;
 use crate::chars::{CharTable, Class, decode_first, decode_last};
-use crate::ops::{Context, MapOp};
+use crate::ops::{Context, MapOp, compose};
 use crate::simd::{AsciiTable, Block, Simd};
 
 /// What a character becomes: up to seven bytes, and in the eighth their number and some flags.
@@ -195,6 +195,20 @@ impl Mapping for CharMap {
     }
 
     fn map_row(&self, row: &str, [text, next]: &mut [String; 2]) {
+        // Decomposed accents are the usual reason to be here, and once they are composed the table has them.
+        if self.ops[0].composes() {
+            let mut bytes = std::mem::take(text).into_bytes();
+            bytes.clear();
+            let all_ready = compose(row).chars().map(|c| self.entry(c)).all(|entry| {
+                bytes.extend_from_slice(&entry.bytes());
+                bytes.truncate(bytes.len() - 8 + entry.len());
+                entry.is_ready()
+            });
+            *text = String::from_utf8(bytes).unwrap_or_default();
+            if all_ready {
+                return;
+            }
+        }
         for (index, op) in self.ops.iter().enumerate() {
             next.clear();
             op.apply(if index == 0 { row } else { text }, next);

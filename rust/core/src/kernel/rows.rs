@@ -26,11 +26,11 @@ pub fn apply(
     let rows = input.rows(level, &mut scratch.ends);
     let result = &mut scratch.texts[0];
     scratch.row.level = level;
-    for (row, mut end, is_ascii) in rows.iter_with_ascii() {
+    for (row, mut end) in rows.iter_with_ascii() {
         result.clear();
         if end == End::Text {
             // SAFETY: ASCII is UTF-8.
-            let text = if is_ascii { unsafe { std::str::from_utf8_unchecked(row) } } else { as_text(row)? };
+            let text = if row.is_ascii { unsafe { std::str::from_utf8_unchecked(row.text()) } } else { as_text(row.text())? };
             end = op.apply(text, result, &mut scratch.row);
         }
         within(out.len() + result.len(), limit)?;

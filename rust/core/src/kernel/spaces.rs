@@ -138,20 +138,24 @@ fn starts_at_row_end(ends: u64, blanks: u64) -> bool {
 fn mark<S: Simd>(simd: S, input: &Tile, m: &mut Masks) -> bool {
     let len = m.ends.len();
     let (ends, spaces, blanks) = (&mut m.ends[..len], &mut m.spaces[..len], &mut m.blanks[..len]);
-    (ends[0], spaces[0], ends[len - 1], spaces[len - 1]) = (u64::MAX, 0, u64::MAX, 0);
-    // The first bytes of the wider blanks are few, which spares most scripts a look-up.
-    let mut any_wide = 0;
-    for (block, ((ends, spaces), wide)) in
-        input.blocks().iter().zip(ends[1..].iter_mut().zip(&mut spaces[1..]).zip(&mut m.blanked[1..]))
-    {
+    (ends[0], spaces[0], blanks[0], ends[len - 1], blanks[len - 1]) = (u64::MAX, 0, 0, u64::MAX, 0);
+    let (dropped, blanked) = (&mut m.dropped[..len], &mut m.blanked[..len]);
+    let (mut any_wide, mut any_blank_block) = (false, false);
+    for (index, block) in (1..len).zip(input.blocks()) {
         let block = Block::load(simd, block);
-        (*ends, *spaces) = (block.at_least(End::LEAST), ascii_spaces(block));
-        *wide = block.is(0xC2) | block.within(0xE1, 0xE3) | block.is(0xEF);
-        any_wide |= *wide;
+        (ends[index], spaces[index]) = (block.at_least(End::LEAST), ascii_spaces(block));
+        // For now `blanked` holds the first bytes of wider characters.
+        (blanks[index], dropped[index], blanked[index]) = (spaces[index], 0, block.within(0xC2, 0xEF));
+        any_wide |= blanked[index] != 0;
+        any_blank_block |= spaces[index] == u64::MAX;
     }
-    blanks.copy_from_slice(spaces);
-    for index in (1..len - 1).take_while(|_| any_wide != 0) {
-        for at in bits(std::mem::take(&mut m.blanked[index])) {
+    for (index, block) in (1..len).zip(input.blocks()).take_while(|_| any_wide) {
+        if std::mem::take(&mut blanked[index]) == 0 && blanks[index] != u64::MAX {
+            continue;
+        }
+        // Few first bytes start a blank, which spares most scripts a look-up.
+        let block = Block::load(simd, block);
+        for at in bits(block.is(0xC2) | block.within(0xE1, 0xE3) | block.is(0xEF)) {
             let Some(c) = decode_first(&input.padded()[(index - 1) * BLOCK + at..]) else { continue };
             let bytes = ((1_u128 << c.len_utf8()) - 1) << at;
             for (masks, class) in [(&mut *spaces, Class::SPACE), (&mut *blanks, Class::BLANK)] {
@@ -161,7 +165,7 @@ fn mark<S: Simd>(simd: S, input: &Tile, m: &mut Masks) -> bool {
                 }
             }
         }
+        any_blank_block |= blanks[index] == u64::MAX;
     }
-    m.dropped.fill(0);
-    blanks.iter().fold(false, |any, &mask| any | (mask == u64::MAX))
+    any_blank_block
 }

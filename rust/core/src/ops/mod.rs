@@ -13,7 +13,7 @@ pub(crate) mod whitespace;
 
 use std::borrow::Cow;
 
-use unicode_normalization::{UnicodeNormalization, is_nfc};
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 use crate::End;
 use crate::chars::Class;
@@ -130,8 +130,31 @@ impl Op {
 /// `text` in NFC.
 #[inline]
 pub(crate) fn compose(text: &str) -> Cow<'_, str> {
-    let composed = text.is_ascii() || text.chars().all(|c| Class::of(c).is(Class::COMPOSED)) || is_nfc(text);
-    if composed { Cow::Borrowed(text) } else { Cow::Owned(text.nfc().collect()) }
+    if text.is_ascii() { Cow::Borrowed(text) } else { compose_wide(text) }
+}
+
+/// Only the stretches around characters that could combine are normalised.
+fn compose_wide(text: &str) -> Cow<'_, str> {
+    let is_settled = |c: char| c.is_ascii() || Class::of(c).is(Class::COMPOSED);
+    let (mut out, mut copied, mut searched) = (String::new(), 0, 0);
+    while let Some(found) = text[searched..].find(|c| !is_settled(c)).map(|at| searched + at) {
+        let start = text[..found].char_indices().next_back().map_or(0, |(at, _)| at);
+        searched = text[found..].find(is_settled).map_or(text.len(), |at| found + at);
+        let (stretch, mut chars) = (&text[start..searched], text[start..searched].chars());
+        let joined = match (chars.next(), chars.next(), chars.next()) {
+            (Some(base), Some(mark), None) if base.is_ascii() => unicode_normalization::char::compose(base, mark),
+            _ => None,
+        };
+        if joined.is_some() || is_nfc_quick(stretch.chars()) != IsNormalized::Yes {
+            out.reserve(text.len() - copied);
+            out.push_str(&text[std::mem::replace(&mut copied, searched)..start]);
+            match joined {
+                Some(c) => out.push(c),
+                None => out.extend(stretch.nfc()),
+            }
+        }
+    }
+    if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(out + &text[copied..]) }
 }
 
 /// The context of an operation in which only characters of `class` follow the fate of another.
