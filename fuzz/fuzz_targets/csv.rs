@@ -37,7 +37,8 @@ libfuzzer_sys::fuzz_target!(|input: (u8, &[u8], &[u8])| {
         // The blank line keeps that reader from dropping a byte order mark, which here is a cell's text.
         let text = [b"\n", bytes].concat();
         let mut reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(text.as_slice());
-        let theirs: Vec<Vec<_>> = reader.byte_records().map(|row| row.unwrap().iter().map(<[u8]>::to_vec).collect()).collect();
+        let theirs: Vec<Vec<_>> =
+            reader.byte_records().map(|row| row.unwrap().iter().map(<[u8]>::to_vec).collect()).collect();
         assert_eq!(rows, theirs);
         assert_eq!(spliced(bytes, &layout, |row| rows[row].get(1).map_or(&[][..], Vec::as_slice)), bytes);
     }

@@ -27,7 +27,9 @@ libfuzzer_sys::fuzz_target!(|input: (u8, &str, &str)| {
     let after = parse(&out, by_line).expect("an edit leaves valid JSON");
     assert_eq!((after.len(), after.broken.len()), (layout.len(), layout.broken.len()));
     for row in 0..layout.len() {
-        assert!(removes || layout.is_blocked(bytes, row, name) || matches!(after.value(&out, row, name), Value::Text(_)));
+        assert!(
+            removes || layout.is_blocked(bytes, row, name) || matches!(after.value(&out, row, name), Value::Text(_))
+        );
         // That reader refuses NaN and lone surrogates.
         if let (Some(mut old), "a", false) = (record(bytes, &layout, row), name, removes) {
             old["a"] = text.into();

@@ -27,7 +27,10 @@ impl Engine {
             .enumerate()
             .map(|(step, (kind, options))| Op::new(&spec(kind, &options)?).map_err(|error| build_error(step, error)));
         let null = if null_is_empty { End::Empty } else { End::Null };
-        Ok(Self { plan: Plan::new(ops.collect::<PyResult<Vec<_>>>()?, null, max_length, settings::level()), entry: vectorcall::ENTRY })
+        Ok(Self {
+            plan: Plan::new(ops.collect::<PyResult<Vec<_>>>()?, null, max_length, settings::level()),
+            entry: vectorcall::ENTRY,
+        })
     }
 
     /// A `str` is answered here, without a Python frame. All else, a failure too, goes to `_call_other`.

@@ -28,7 +28,10 @@ impl<'a> Units<'a> {
         // changes. Only an ASCII one keeps its text right behind the shortest header.
         unsafe {
             if std::ptr::eq(ffi::PyUnicode_DATA(text.as_ptr()).cast(), behind_header) {
-                return Ok(Self::Ascii(std::slice::from_raw_parts(behind_header, ffi::PyUnicode_GET_LENGTH(text.as_ptr()) as usize)));
+                return Ok(Self::Ascii(std::slice::from_raw_parts(
+                    behind_header,
+                    ffi::PyUnicode_GET_LENGTH(text.as_ptr()) as usize,
+                )));
             }
             Ok(Self::Other(text.data()?))
         }
@@ -73,7 +76,12 @@ fn encode<T: Copy + Into<u32>>(units: &[T], tile: &mut Tile) {
 
 /// `result`, which a plan made of `units`, as a `str`: `original` itself if that says the same.
 #[inline(always)]
-pub fn reuse_or_make<'py>(original: &Bound<'py, PyString>, units: Units, result: Row, level: Level) -> PyResult<Bound<'py, PyString>> {
+pub fn reuse_or_make<'py>(
+    original: &Bound<'py, PyString>,
+    units: Units,
+    result: Row,
+    level: Level,
+) -> PyResult<Bound<'py, PyString>> {
     let (reusable, bytes) = (original.is_exact_instance_of::<PyString>(), result.text());
     if let Units::Ascii(given) = units {
         let is_same = given.len() == bytes.len() && given.first_chunk::<8>() == bytes.first_chunk() && given == bytes;
@@ -82,7 +90,9 @@ pub fn reuse_or_make<'py>(original: &Bound<'py, PyString>, units: Units, result:
     let made = make(original.py(), result, level)?;
     let is_same = match (units, reusable && !result.is_ascii) {
         // Mostly the first units differ already.
-        (Units::Other(given), true) => matches!(Units::of(&made)?, Units::Other(new) if new.as_bytes().first() == given.as_bytes().first() && new == given),
+        (Units::Other(given), true) => {
+            matches!(Units::of(&made)?, Units::Other(new) if new.as_bytes().first() == given.as_bytes().first() && new == given)
+        }
         _ => false,
     };
     Ok(if is_same { original.clone() } else { made })
@@ -99,8 +109,13 @@ pub fn cut_directly<'py>(
     let (Units::Ascii(given), Some(most)) = (units, plan.cuts_only_up_to()) else { return None };
     let bytes = &given[cut(given)];
     let is_same = bytes.len() == given.len() && text.is_exact_instance_of::<PyString>();
-    (given.len() <= most)
-        .then(|| if is_same { Ok(text.clone()) } else { make(text.py(), Row { padded: bytes, len: bytes.len(), is_ascii: true }, plan.level()) })
+    (given.len() <= most).then(|| {
+        if is_same {
+            Ok(text.clone())
+        } else {
+            make(text.py(), Row { padded: bytes, len: bytes.len(), is_ascii: true }, plan.level())
+        }
+    })
 }
 
 #[inline(always)]
@@ -111,7 +126,9 @@ fn make<'py>(py: Python<'py>, row: Row, level: Level) -> PyResult<Bound<'py, PyS
         PyString::from_bytes(py, bytes)
     } else if row.is_ascii {
         // SAFETY: the bytes are ASCII, and there are as many as stated.
-        unsafe { build(py, bytes.len(), 0x7F, |units: *mut u8| units.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len())) }
+        unsafe {
+            build(py, bytes.len(), 0x7F, |units: *mut u8| units.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()))
+        }
     } else {
         make_wide(py, row, level)
     }
@@ -119,11 +136,16 @@ fn make<'py>(py: Python<'py>, row: Row, level: Level) -> PyResult<Bound<'py, PyS
 
 fn make_wide<'py>(py: Python<'py>, row: Row, level: Level) -> PyResult<Bound<'py, PyString>> {
     let mut units = [0; BLOCK];
-    let decoded = row.padded.first_chunk().and_then(|padded| dispatch!(level, simd => decode_narrow(simd, padded, row.len, &mut units)));
+    let decoded = row
+        .padded
+        .first_chunk()
+        .and_then(|padded| dispatch!(level, simd => decode_narrow(simd, padded, row.len, &mut units)));
     // SAFETY: the row is not ASCII, and `decode_narrow` tells whether its `count` units pass Latin-1.
     unsafe {
         match decoded {
-            Some((count, true)) => build(py, count, 0xFFFF, |out: *mut u16| out.copy_from_nonoverlapping(units.as_ptr(), count)),
+            Some((count, true)) => {
+                build(py, count, 0xFFFF, |out: *mut u16| out.copy_from_nonoverlapping(units.as_ptr(), count))
+            }
             Some((count, false)) => build(py, count, 0xFF, |out: *mut u8| {
                 out.copy_from_nonoverlapping(units.map(|unit| unit as u8).as_ptr(), count);
             }),

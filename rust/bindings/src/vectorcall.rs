@@ -53,7 +53,11 @@ unsafe extern "C" fn call(
                     named.set_item(name, argument(count + index))?;
                 }
             }
-            PyResult::Ok((*ffi::Py_TYPE(this)).tp_call.map_or(std::ptr::null_mut(), |call| call(this, positional.as_ptr(), named.as_ptr())))
+            PyResult::Ok(
+                (*ffi::Py_TYPE(this))
+                    .tp_call
+                    .map_or(std::ptr::null_mut(), |call| call(this, positional.as_ptr(), named.as_ptr())),
+            )
         };
         ordinary().unwrap_or_else(|error| {
             error.restore(py);

@@ -220,7 +220,12 @@ impl<S: Simd> Block<S> {
 /// Decodes the first `len` bytes of a block, which are UTF-8, into `out`. Returns the number of code
 /// points and whether any is above U+00FF, or `None` if a character has more than two bytes.
 #[inline(always)]
-pub fn decode_narrow<S: Simd>(simd: S, padded: &[u8; BLOCK + 1], len: usize, out: &mut [u16; BLOCK]) -> Option<(usize, bool)> {
+pub fn decode_narrow<S: Simd>(
+    simd: S,
+    padded: &[u8; BLOCK + 1],
+    len: usize,
+    out: &mut [u16; BLOCK],
+) -> Option<(usize, bool)> {
     let (block, next) = (Block::load(simd, padded.first_chunk()?), Block::load(simd, padded.last_chunk()?));
     let (text, leads) = (first_bits(len), block.at_least(0xC0));
     if len > BLOCK || block.at_least(0xE0) & text != 0 {

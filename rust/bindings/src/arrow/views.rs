@@ -160,8 +160,11 @@ impl Job for ViewsJob<'_> {
         // SAFETY: every row has run, so every place is filled and every view is written and points
         // into its buffer. The kernel turns UTF-8 into UTF-8.
         unsafe {
-            let buffers =
-                self.kept.iter().cloned().map(|buffer| if self.any_long.load(Relaxed) { buffer } else { Buffer::default() });
+            let buffers = self
+                .kept
+                .iter()
+                .cloned()
+                .map(|buffer| if self.any_long.load(Relaxed) { buffer } else { Buffer::default() });
             let buffers = buffers.chain(self.segments.finish());
             Arc::new(StringViewArray::new_unchecked(
                 self.views.into_vec(self.input.len()).into(),

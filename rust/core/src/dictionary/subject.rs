@@ -33,7 +33,13 @@ impl Rules {
     pub fn new(case_sensitive: bool, whole_words: bool, delimiters: Option<&str>) -> Self {
         let delimiters =
             delimiters.map(|chars| chars.chars().map(|c| if case_sensitive { c } else { fold(c) }).collect());
-        let mut rules = Self { case_sensitive, whole_words, delimiters, ascii_words: AsciiTable::new([0; 128]), firsts: AsciiTable::new([1; 128]) };
+        let mut rules = Self {
+            case_sensitive,
+            whole_words,
+            delimiters,
+            ascii_words: AsciiTable::new([0; 128]),
+            firsts: AsciiTable::new([1; 128]),
+        };
         rules.ascii_words = AsciiTable::new(std::array::from_fn(|byte| rules.is_word(char::from(byte as u8)).into()));
         rules
     }

@@ -141,7 +141,8 @@ impl Dictionary {
     /// which the next may start, or `None` to stop.
     #[inline(always)]
     pub fn find(&self, subject: &Subject, bounds: &Bounds, mut take: impl FnMut(Match) -> Option<usize>) {
-        let (padded, mut blocks) = (subject.folded().padded(), subject.firsts.iter().zip(subject.cuts.windows(2)).enumerate());
+        let (padded, mut blocks) =
+            (subject.folded().padded(), subject.firsts.iter().zip(subject.cuts.windows(2)).enumerate());
         let (filter, mut first_start, mut candidates, mut next) = (self.filter.as_slice(), 0, [0; 2 * BLOCK], 0);
         while next < subject.folded().len() && subject.given(next) <= bounds.last_start {
             let mut count = 0;

@@ -24,6 +24,8 @@ impl Entry {
     const NEEDS_NEIGHBOURS: u64 = 1 << 62;
     /// The character is ready, and every operation finds it where it looks for a neighbour.
     const SOLID: u64 = 1 << 61;
+    /// The character stays as it is.
+    const SAME: u64 = 1 << 59;
     /// The row must go through the operations one by one.
     const NEEDS_ROW: Self = Self(1 << 60);
 
@@ -39,6 +41,11 @@ impl Entry {
     #[inline(always)]
     pub fn is_ready(self) -> bool {
         self.0 & Self::READY != 0
+    }
+
+    #[inline(always)]
+    pub fn is_same(self) -> bool {
+        self.0 & Self::SAME != 0
     }
 
     #[inline(always)]
@@ -148,7 +155,7 @@ fn derive(ops: &[Box<dyn MapOp>], c: char, [text, next]: &mut [String; 2]) -> En
         op.map(text, next);
         swap(text, next);
     }
-    let entry = Entry::of(text.as_bytes());
+    let entry = Entry(Entry::of(text.as_bytes()).0 | if text.chars().eq([c]) { Entry::SAME } else { 0 });
     if solid && entry.is_ready() { Entry(entry.0 | Entry::SOLID) } else { entry }
 }
 
@@ -192,6 +199,17 @@ impl Mapping for CharMap {
             return entry;
         }
         self.entry_in((decode_last(&text[..at]), c, decode_first(&text[at + c.len_utf8()..])))
+    }
+
+    fn accented(&self, text: &[u8], at: usize, mark: char) -> Option<(usize, Entry)> {
+        let base = Some(char::from(*text[..at].last()?)).filter(|base| base.is_ascii() && self.ops[0].composes())?;
+        let is_ready = |c: Option<char>| c.is_none_or(|c| self.entry(c).is_ready());
+        // Nothing more may combine with it, and nothing before it may have depended on the bare letter.
+        let is_apart = is_ready(Some(base))
+            && is_ready(decode_first(&text[at + mark.len_utf8()..]))
+            && decode_last(&text[..at - 1]).is_none_or(|c| self.entry(c).0 & Entry::NEEDS_NEIGHBOURS == 0);
+        let entry = self.entry(unicode_normalization::char::compose(base, mark)?);
+        (is_apart && entry.is_ready()).then(|| (self.entry(base).len(), entry))
     }
 
     fn map_row(&self, row: &str, [text, next]: &mut [String; 2]) {

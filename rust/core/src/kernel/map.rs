@@ -33,6 +33,11 @@ pub trait Mapping {
     /// The entry for `c`, which stands at `at` in `text`. If it is not ready, it takes `map_row`.
     fn resolve(&self, text: &[u8], at: usize, c: char) -> Entry;
 
+    /// For a combining `mark` at `at` on an ASCII letter: how many bytes the letter became, and the entry of the two together.
+    fn accented(&self, _text: &[u8], _at: usize, _mark: char) -> Option<(usize, Entry)> {
+        None
+    }
+
     /// Leaves the row's result in the first of `texts`.
     fn map_row(&self, row: &str, texts: &mut [String; 2]);
 }
@@ -103,6 +108,15 @@ fn map_by_table<S: Simd>(
             (drops, step) = (true, BLOCK - (pairs.leads >> 63) as usize);
             others = (others & !pairs.leads | pairs.leads & mapped.is(LOOK_UP)) & first_bits(step);
         }
+        // Most scripts of three-byte characters have no case, and pass most tables unchanged.
+        if others != 0 {
+            let bytes: &[u8; BLOCK + 2] = padded[at..].first_chunk().expect("a tile has a block of padding");
+            for offset in bits(others & text.block.within(0xE1, 0xEF)) {
+                let [first, second, third] = [0, 1, 2].map(|next| u32::from(bytes[offset + next]));
+                let entry = mapping.peek((first & 0x0F) << 12 | (second & 0x3F) << 6 | third & 0x3F, at + offset);
+                others ^= u64::from(entry.is_same() & (second & 0xC0 == 0x80) & (third & 0xC0 == 0x80)) << offset;
+            }
+        }
         if others == 0 && !drops {
             mapped.store(window(room, written));
             (written, at) = (written + BLOCK, at + BLOCK);
@@ -165,7 +179,9 @@ fn splice(
             if !entry.is_ready() {
                 entry = mapping.resolve(text, at + offset, c);
                 if !entry.is_ready() {
-                    return (written, Err(at + offset));
+                    let accented = mapping.accented(text, at + offset, c).filter(|&(undone, _)| undone <= written);
+                    let Some((undone, both)) = accented else { return (written, Err(at + offset)) };
+                    (written, entry) = (written - undone, both);
                 }
             }
         }

@@ -7,7 +7,6 @@ mod map;
 pub(crate) mod masks;
 mod pairs;
 mod replace;
-#[allow(unsafe_code)]
 mod rows;
 mod spaces;
 mod words;
@@ -39,6 +38,7 @@ pub struct Scratch {
     masks: Vec<u64>,
     words: Vec<words::WordMasks>,
     texts: [String; 2],
+    lines: Tile,
     row: RowScratch,
 }
 

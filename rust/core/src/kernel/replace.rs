@@ -2,8 +2,8 @@
 
 use super::{Scratch, as_text, within};
 use crate::dictionary::Bounds;
-use crate::ops::RowOp;
 use crate::ops::values::Replace;
+use crate::ops::{RowOp, compose};
 use crate::simd::{Level, dispatch};
 use crate::{End, Fault, Tile};
 
@@ -36,7 +36,7 @@ pub fn run(
         if let Some(len) = text[ready..].iter().position(|&byte| byte >= End::LEAST) {
             let result = &mut scratch.texts[0];
             result.clear();
-            let end = op.apply(as_text(&text[ready..ready + len])?, result, &mut scratch.row);
+            let end = op.apply(&compose(as_text(&text[ready..ready + len])?), result, &mut scratch.row);
             out.push_row(result.as_bytes(), end);
             at += len + 1;
         }

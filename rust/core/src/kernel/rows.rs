@@ -1,8 +1,11 @@
 //! The passes that take one row at a time.
 
+use super::masks::Text;
 use super::{Scratch, as_text, within};
-use crate::ops::{Cut, RowOp};
-use crate::simd::{Level, dispatch};
+use crate::chars::{Class, decode_first};
+use crate::ops::{Cut, RowOp, compose};
+use crate::simd::{BLOCK, Level, bits, dispatch};
+use crate::tile::window;
 use crate::{End, Fault, Tile};
 
 pub fn cut(level: Level, cut: &Cut, input: &Tile, out: &mut Tile, scratch: &mut Scratch) {
@@ -23,18 +26,41 @@ pub fn apply(
     limit: usize,
     scratch: &mut Scratch,
 ) -> Result<(), Fault> {
-    let rows = input.rows(level, &mut scratch.ends);
-    let result = &mut scratch.texts[0];
-    scratch.row.level = level;
-    for (row, mut end) in rows.iter_with_ascii() {
-        result.clear();
-        if end == End::Text {
-            // SAFETY: ASCII is UTF-8.
-            let text = if row.is_ascii { unsafe { std::str::from_utf8_unchecked(row.text()) } } else { as_text(row.text())? };
-            end = op.apply(text, result, &mut scratch.row);
+    // With line feeds for row ends the tile is one text, and checking that once costs far less than checking each row.
+    let (lines, unsettled) = (scratch.lines.room(input.len()), &mut scratch.masks);
+    unsettled.clear();
+    dispatch!(level, simd => for at in (0..input.len()).step_by(BLOCK) {
+        let text = Text::at(simd, input.padded(), at);
+        text.block.set(text.ends, b'\n').store(window(lines, at));
+        // The letters of the commonest scripts never combine, going by their first byte alone.
+        let plain = text.block.within(0xC2, 0xCB) | text.block.within(0xCF, 0xD1) | text.block.within(0xE4, 0xE9);
+        for at in bits(text.leads & !plain).map(|offset| at + offset) {
+            if !decode_first(&input.padded()[at..]).is_some_and(|c| Class::of(c).is(Class::COMPOSED)) {
+                unsettled.push(at as u64);
+            }
         }
-        within(out.len() + result.len(), limit)?;
-        out.push_row(result.as_bytes(), end);
+    });
+    let (lines, rows) = (as_text(&lines[..input.len()])?, input.rows(level, &mut scratch.ends));
+    let (result, mut unsettled) =
+        (&mut scratch.texts[0], &unsettled[..if op.composes() { unsettled.len() } else { 0 }]);
+    scratch.row.level = level;
+    result.clear();
+    // The results gather with line feeds too, which become row ends once they are in the tile.
+    let mut ends = Vec::with_capacity(rows.ends.len());
+    for (row, range) in rows.ranges().enumerate() {
+        let end = match rows.end(row) {
+            End::Text if unsettled.first().is_some_and(|&at| at < range.end as u64) => {
+                unsettled = &unsettled[unsettled.partition_point(|&at| at < range.end as u64)..];
+                op.apply(&compose(&lines[range]), result, &mut scratch.row)
+            }
+            End::Text => op.apply(&lines[range], result, &mut scratch.row),
+            other => other,
+        };
+        ends.push((result.len(), end));
+        result.push('\n');
+        within(result.len(), limit)?;
     }
+    out.push(result.as_bytes());
+    ends.into_iter().for_each(|(at, end)| out.set_end(at, end));
     Ok(())
 }

@@ -74,17 +74,23 @@ pub trait MapOp: Send + Sync {
 pub trait RowOp: Send + Sync {
     /// Appends the result. It may stop early once `out` is past `MAX_VALUE_BYTES`.
     fn apply(&self, text: &str, out: &mut String, scratch: &mut RowScratch) -> End;
+
+    /// Whether `apply` wants its input in NFC.
+    fn composes(&self) -> bool {
+        true
+    }
 }
 
 /// What row operations reuse from one row to the next.
 pub struct RowScratch {
     pub(crate) level: Level,
     pub(crate) subject: Subject,
+    patterns: patterns::Copies,
 }
 
 impl Default for RowScratch {
     fn default() -> Self {
-        Self { level: Level::fallback(), subject: Subject::default() }
+        Self { level: Level::fallback(), subject: Subject::default(), patterns: Default::default() }
     }
 }
 
@@ -116,7 +122,8 @@ impl Op {
             Self::Capitals(op) => op.apply(text, out),
             Self::Cut(cut) => out.push_str(&text[cut.range(text.as_bytes())]),
             Self::Id(rule) => return rule.apply(text, out),
-            Self::Replace(op) => return op.apply(text, out, &mut RowScratch::default()),
+            Self::Replace(op) => return op.apply(&compose(text), out, &mut RowScratch::default()),
+            Self::Row(op) if op.composes() => return op.apply(&compose(text), out, &mut RowScratch::default()),
             Self::Row(op) => return op.apply(text, out, &mut RowScratch::default()),
         }
         End::Text

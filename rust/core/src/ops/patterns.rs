@@ -1,8 +1,10 @@
 //! `regex_replace`.
 
-use regex::Regex;
+use std::sync::{Arc, Weak};
 
-use super::{BuildError, Op, RowOp, RowScratch, Spec, compose};
+use regex::{CaptureLocations, Regex};
+
+use super::{BuildError, Op, RowOp, RowScratch, Spec};
 use crate::{End, MAX_VALUE_BYTES};
 
 pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
@@ -20,25 +22,41 @@ pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
     };
     let groups = spec.texts("groups")?.iter().map(group).collect::<Result<_, _>>()?;
     let literals = spec.texts("literals")?.iter().map(String::from).collect();
-    Ok(Some(Op::Row(Box::new(RegexReplace { regex, literals, groups }))))
+    Ok(Some(Op::Row(Box::new(RegexReplace { regex: regex.into(), literals, groups }))))
+}
+
+/// One thread's copies of patterns. On a shared one, all threads but the first take a lock for each search.
+#[derive(Default)]
+pub struct Copies(Vec<(Weak<Regex>, Regex, CaptureLocations)>);
+
+impl Copies {
+    fn of(&mut self, shared: &Arc<Regex>) -> (&Regex, &mut CaptureLocations) {
+        let at =
+            self.0.iter().position(|(original, ..)| original.as_ptr() == Arc::as_ptr(shared)).unwrap_or_else(|| {
+                self.0.retain(|(original, ..)| original.strong_count() > 0);
+                self.0.push((Arc::downgrade(shared), Regex::clone(shared), shared.capture_locations()));
+                self.0.len() - 1
+            });
+        let (_, regex, locations) = &mut self.0[at];
+        (regex, locations)
+    }
 }
 
 struct RegexReplace {
-    regex: Regex,
+    regex: Arc<Regex>,
     /// The replacement: these, with a group between each two.
     literals: Vec<String>,
     groups: Vec<usize>,
 }
 
 impl RowOp for RegexReplace {
-    fn apply(&self, text: &str, out: &mut String, _: &mut RowScratch) -> End {
-        let (text, mut done, mut locations) = (&*compose(text), 0, None);
-        for found in self.regex.find_iter(text) {
+    fn apply(&self, text: &str, out: &mut String, scratch: &mut RowScratch) -> End {
+        let ((regex, locations), mut done) = (scratch.patterns.of(&self.regex), 0);
+        for found in regex.find_iter(text) {
             out.extend([&text[done..found.start()], &self.literals[0]]);
             done = found.end();
             if !self.groups.is_empty() {
-                let locations = locations.get_or_insert_with(|| self.regex.capture_locations());
-                self.regex.captures_read_at(locations, text, found.start());
+                regex.captures_read_at(locations, text, found.start());
                 for (&group, literal) in self.groups.iter().zip(&self.literals[1..]) {
                     if out.len() <= MAX_VALUE_BYTES {
                         out.extend([locations.get(group).map_or("", |(start, end)| &text[start..end]), literal]);

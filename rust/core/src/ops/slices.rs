@@ -16,7 +16,7 @@ pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
         "drop_end" => Op::Cut(Cut::DropEnd(spec.count()?)),
         "before_space" => Op::Cut(Cut::BeforeSpace(spec.count()?)),
         "pad_start" => {
-            Op::Row(Box::new(PadStart { count: spec.count()?, fill: spec.text("fill").unwrap_or("0").into() }))
+            Op::Row(Box::new(PadStart { count: spec.count()?, fills: spec.text("fill").unwrap_or("0").repeat(FILLS) }))
         }
         _ => return Ok(None),
     }))
@@ -70,6 +70,29 @@ fn is_one_cluster_a_byte(text: &[u8]) -> bool {
     }
 }
 
+/// 1 if a cluster starts at byte `at` and 0 if none does, where that byte tells: in Latin, Greek, Cyrillic and Chinese.
+#[inline(always)]
+fn starts_cluster(text: &[u8], at: usize) -> Option<usize> {
+    const UNCLEAR: u8 = 2;
+    static STARTS: [u8; 256] = {
+        let (mut starts, mut byte) = ([0; 256], 0);
+        while byte < 256 {
+            starts[byte] = match byte as u8 {
+                0x80..0xC0 => 0,
+                b' '..=b'~' | 0xC2..=0xCB | 0xCE..=0xD1 | 0xE4..=0xE9 => 1,
+                _ => UNCLEAR,
+            };
+            byte += 1;
+        }
+        starts
+    };
+    match STARTS[usize::from(text[at])] {
+        // A combining accent on an ASCII letter.
+        UNCLEAR => (text[at] == 0xCC && at > 0 && text[at - 1].is_ascii_alphabetic()).then_some(0),
+        known => Some(known.into()),
+    }
+}
+
 /// Where the first `count` clusters end.
 #[inline(always)]
 fn after_first(text: &[u8], count: usize) -> usize {
@@ -84,6 +107,14 @@ fn after_first(text: &[u8], count: usize) -> usize {
 
 #[inline(never)]
 fn after_first_clusters(text: &[u8], count: usize) -> usize {
+    let mut starts = 0;
+    for at in 0..text.len() {
+        let Some(is_start) = starts_cluster(text, at) else { break };
+        starts += is_start;
+        if starts > count || at + 1 == text.len() {
+            return at + usize::from(starts <= count);
+        }
+    }
     let walked = walk_lone_chars(count, |done| decode_first(&text[done..]), text.len());
     walked.unwrap_or_else(|| clusters(text).nth(count).map_or(text.len(), |(at, _)| at))
 }
@@ -102,6 +133,16 @@ fn before_last(text: &[u8], count: usize) -> usize {
 
 #[inline(never)]
 fn before_last_clusters(text: &[u8], count: usize) -> usize {
+    let (mut starts, mut start) = (0, 0);
+    // It goes on to the character before, which could claim the one after it.
+    for at in (0..text.len()).rev() {
+        let Some(is_start) = starts_cluster(text, at) else { break };
+        start = if starts < count { at } else { start };
+        starts += is_start;
+        if starts > count || at == 0 {
+            return start;
+        }
+    }
     let walked = walk_lone_chars(count, |done| decode_last(&text[..text.len() - done]), text.len());
     walked.map_or_else(|| clusters(text).nth_back(count - 1).map_or(0, |(at, _)| at), |done| text.len() - done)
 }
@@ -174,23 +215,33 @@ fn trim(text: &[u8], sides: Sides, goes: impl Fn(char) -> bool) -> Range<usize> 
 
 struct PadStart {
     count: usize,
-    fill: String,
+    /// The fill, `FILLS` times over.
+    fills: String,
 }
+
+const FILLS: usize = 64;
 
 impl RowOp for PadStart {
     fn apply(&self, text: &str, out: &mut String, _: &mut RowScratch) -> End {
-        let length = if is_one_cluster_a_byte(text.as_bytes()) {
-            text.len()
-        } else if text.chars().all(|c| Class::of(c).is(Class::STANDS_ALONE)) {
-            text.chars().count()
+        let bytes = text.as_bytes();
+        let length = if is_one_cluster_a_byte(bytes) {
+            Some(text.len())
         } else {
-            text.graphemes(true).take(self.count).count()
+            (0..text.len()).map(|at| starts_cluster(bytes, at)).sum()
         };
+        let length = length.unwrap_or_else(|| text.graphemes(true).take(self.count).count());
         if length > 0 {
-            let room = crate::MAX_VALUE_BYTES / self.fill.len().max(1) + 1;
-            out.extend(std::iter::repeat_n(self.fill.as_str(), self.count.saturating_sub(length).min(room)));
+            let mut missing = self.count.saturating_sub(length) * (self.fills.len() / FILLS);
+            while missing > 0 && out.len() <= crate::MAX_VALUE_BYTES {
+                out.push_str(&self.fills[..missing.min(self.fills.len())]);
+                missing = missing.saturating_sub(self.fills.len());
+            }
         }
         out.push_str(text);
         End::Text
+    }
+
+    fn composes(&self) -> bool {
+        false
     }
 }

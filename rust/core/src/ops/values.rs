@@ -89,7 +89,7 @@ impl Replace {
 
 impl RowOp for Replace {
     fn apply(&self, text: &str, out: &mut String, scratch: &mut RowScratch) -> End {
-        let (text, mut done) = (&*compose(text), 0);
+        let mut done = 0;
         scratch.subject.prepare(self.rules(), text, scratch.level);
         self.find(&scratch.subject, &self.scope.bounds(text), |range, entry| {
             out.extend([&text[done..range.start], self.results.get(entry)]);
@@ -108,7 +108,7 @@ struct Remove {
 
 impl RowOp for Remove {
     fn apply(&self, text: &str, out: &mut String, scratch: &mut RowScratch) -> End {
-        let (text, rules) = (&*compose(text), &self.dictionary.rules);
+        let rules = &self.dictionary.rules;
         // `solid` is where the whitespace at the end of `out` begins.
         let (start, mut solid, mut done) = (out.len(), out.len(), 0);
         scratch.subject.prepare(rules, text, scratch.level);
@@ -142,8 +142,7 @@ struct NullIf {
 
 impl RowOp for NullIf {
     fn apply(&self, text: &str, out: &mut String, scratch: &mut RowScratch) -> End {
-        let text = &*compose(text);
-        if text.len() <= self.longest || text.len() <= 4 * self.longest && !text.is_ascii() {
+        if text.len() <= self.longest || text.len() <= 4 * self.longest && text.chars().count() <= self.longest {
             scratch.subject.prepare(&self.dictionary.rules, text, scratch.level);
             if self.dictionary.holds(&scratch.subject) {
                 return End::Null;
@@ -160,7 +159,6 @@ struct SortWords {
 
 impl RowOp for SortWords {
     fn apply(&self, text: &str, out: &mut String, _: &mut RowScratch) -> End {
-        let text = compose(text);
         let mut words: Vec<_> = text.split_whitespace().collect();
         words.sort_unstable();
         if self.unique {
