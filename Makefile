@@ -23,6 +23,7 @@ lint: $(VENV)/.lint
 	cargo fmt --check --manifest-path fuzz/Cargo.toml
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	$(BIN)/mypy
+	$(BIN)/python rust/licenses.py | cmp - THIRD-PARTY-LICENSES
 
 # make bench ARGS="-k join_key --data my/columns"
 bench: build $(VENV)/.extras $(VENV)/.test $(VENV)/.bench
@@ -32,6 +33,7 @@ bench: build $(VENV)/.extras $(VENV)/.test $(VENV)/.bench
 
 docs: build
 	$(BIN)/python docs/generate.py
+	$(BIN)/python rust/licenses.py > THIRD-PARTY-LICENSES
 
 build: $(VENV)/.build
 	$(BIN)/maturin develop --release

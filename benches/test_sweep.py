@@ -12,9 +12,8 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
-from test_chains import CHAINS
-
 import textcleanse as tc
+from test_chains import CHAINS
 from textcleanse.operation import KINDS
 
 OPTIONS: dict[str, dict[str, Any]] = {

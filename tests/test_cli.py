@@ -6,7 +6,6 @@ import sys
 import threading
 
 import pytest
-
 from textcleanse.operation import KINDS
 
 
@@ -71,11 +70,12 @@ def test_a_missing_extra_is_named(python, tmp_path):
     code = f"""
 import sys; sys.modules["pyarrow"] = None; sys.stderr = sys.stdout
 from textcleanse.cli import main
-print(main(["run", {str(tmp_path / "in.csv")!r}, "-o", {str(tmp_path / "out.parquet")!r}, "-f", "name", "--do", "trim"]))
+files = [{str(tmp_path / "in.csv")!r}, "-o", {str(tmp_path / "out.parquet")!r}]
+print(main(["run", *files, "-f", "name", "--do", "trim"]))
 """
     assert (
-        python(code)
-        == "textcleanse: Parquet needs the extra 'parquet': pip install pyarrow, or in a clone, pip install \".[parquet]\"\n2"
+        python(code) == "textcleanse: Parquet needs the extra 'parquet': pip install pyarrow, "
+        'or in a clone, pip install ".[parquet]"\n2'
     )
 
 

@@ -10,9 +10,8 @@ import duckdb
 import polars as pl
 import pyarrow as pa
 import pytest
-from frames import TABLES, records, without_nulls
-
 import textcleanse as tc
+from frames import TABLES, records, without_nulls
 from textcleanse.columns.lazy import Task
 
 KEY = tc.Pipeline(["fold_latin", "trim", "lower"])

@@ -11,7 +11,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow as pa
 import pytest
-
 import textcleanse as tc
 
 CONTENT = b"id,name\n" + b"007,caf\xc3\xa9\n" * 600_000

@@ -4,7 +4,6 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-
 import textcleanse as tc
 
 

@@ -5,7 +5,6 @@ import json
 import sys
 
 import pytest
-
 import textcleanse as tc
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the memory cap needs Linux")
@@ -87,7 +86,7 @@ def test_records_go_200_deep(tmp_path):
         return json.dumps(json.loads((tmp_path / "out.jsonl").read_text()))
 
     assert '"X"' in run(200)
-    with pytest.raises(tc.CleanseError, match="line 1: .*recursion limit"):
+    with pytest.raises(tc.CleanseError, match=r"line 1: .*recursion limit"):
         run(100_000)
 
 

@@ -73,6 +73,16 @@ def test_engines_agree_on_every_character_that_both_know():
         if not unicodedata.name(c, "").startswith(("CJK", "HANGUL SYL")) or ord(c) % 97 == 0
     ]
     kinds = ["to_ascii", "transliterate", "replace_punctuation", "remove_special", "keep_digits", "remove_invisible"]
-    for kind in [*kinds, tc.ops.DropEnd(4), tc.ops.KeepStart(3), "join_initials", "trim", "upper", "casefold", "toggle", "title"]:
+    for kind in [
+        *kinds,
+        tc.ops.DropEnd(4),
+        tc.ops.KeepStart(3),
+        "join_initials",
+        "trim",
+        "upper",
+        "casefold",
+        "toggle",
+        "title",
+    ]:
         results = zip(texts, tc.Pipeline([kind])(texts), tc.pure.Pipeline([kind])(texts), strict=True)
         assert [(kind, *result) for result in results if result[1] != result[2] and all(map(is_known, result[1]))] == []

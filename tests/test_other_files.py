@@ -12,7 +12,6 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-
 import textcleanse as tc
 
 UPPER = {"fields": ["name"], "operations": ["upper"]}

@@ -97,7 +97,10 @@ def test_results_are_proper_strings_at_every_length(letter):
         pass
 
     for length in range(140):
-        for result in (*tc.Pipeline(["trim_end"])([f"b{letter * length} "]), tc.Pipeline(["casefold"])(Text(f"B{letter * length}"))):
+        for result in (
+            *tc.Pipeline(["trim_end"])([f"b{letter * length} "]),
+            tc.Pipeline(["casefold"])(Text(f"B{letter * length}")),
+        ):
             assert type(result) is str and result.casefold() == f"b{letter * length}".casefold()
             assert result == result.encode().decode() and result.isascii() == result.encode().isascii()
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-
 import textcleanse as tc
 
 STORED, EXAMPLES = Path(__file__).parent / "stored_recipes", Path(__file__).parents[1] / "examples"
@@ -107,7 +106,8 @@ def test_the_schema_refuses_what_loading_refuses():
             "jsonl",
             {
                 0: '{"level": "error", "http": {"status": 503}, "message": "db timeout", "took": 1.50}',
-                1: '{"level": "info", "message": "[auth] ok", "user": {"id": 12345678901234567890, "phone_digits": "15550100199"}}',
+                1: '{"level": "info", "message": "[auth] ok", '
+                '"user": {"id": 12345678901234567890, "phone_digits": "15550100199"}}',
                 2: '{"level": "warn", "message": "odd form", "user": {"phone": {"home": "555"}}, "needs_review": true}',
             },
         ),

@@ -10,9 +10,8 @@ import polars as pl
 import pyarrow as pa
 import pytest
 import randomness
-from frames import TABLES, records, without_nulls
-
 import textcleanse as tc
+from frames import TABLES, records, without_nulls
 
 CASES = [json.loads(line) for line in (Path(__file__).parent / "cases/records.jsonl").read_text("utf-8").splitlines()]
 every_table = pytest.mark.parametrize("make", TABLES.values(), ids=TABLES)

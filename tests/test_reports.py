@@ -8,9 +8,8 @@ import subprocess
 
 import pyarrow as pa
 import pytest
-from frames import TABLES
-
 import textcleanse as tc
+from frames import TABLES
 
 NAMES = [" Café Noir", "CAFE  NOIR", "cafe\u00a0noir\u200b", "N/A", "Київ", "Zoe\u0308", "", "-.-"]
 HOSTILE = (

@@ -8,7 +8,6 @@ import random
 
 import pytest
 import randomness
-
 import textcleanse as tc
 from textcleanse.formats import encoding, streams
 
@@ -60,6 +59,27 @@ def test_files_as_people_save_them(run, save, tmp_path):
     assert sum(run.counts.changed.values()) == 2
     words = tc.Dictionary.load(tmp_path / "in.csv", "name")
     assert tc.Pipeline([{"kind": "remove_values", "dictionary": words}])("x à côté") == "x"
+
+
+def test_a_line_of_spaces_is_no_row(run):
+    assert run("name,id\n  \na,1\n \n", {"fields": ["name"], "operations": ["trim"]}) == b"name,id\n  \na,1\n \n"
+    assert run.counts.rows == 1
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "Stock,,,\n,,,\nNote 1,counted,,in May\nNote 2,,late,\n,,,\nid,name,,\n",
+        "Stock\n ,name\n",
+    ],
+    ids=["notes as wide as the table", "a blank corner"],
+)
+def test_the_header_is_found_without_its_names(run, above):
+    body = "".join(f"x{number},y{',,' * above.endswith(',,' + chr(10))}\n" for number in range(9))
+    for fields in (["*"], ["name"]):
+        result = run(above + body, {"fields": fields, "operations": ["upper"]}).decode()
+        assert result.startswith(above)
+        assert result.count(",Y") == 9
 
 
 def test_an_accent_after_megabytes_of_ascii(run):
@@ -162,7 +182,8 @@ def test_rejects_hold_whole_rows_and_the_run_goes_on(run, tmp_path, name, conten
 
 
 def test_json_keeps_every_other_spelling(run):
-    content = '{ "n": 1.10, "n\\u0061me" : "\\u00e9", "big": 1e400, "s": "\\ud800\\/" }\n{"name": "\\u00c9\\/", "x": NaN}\n{"name": "a\\udc00"}\n'
+    content = '{ "n": 1.10, "n\\u0061me" : "\\u00e9", "big": 1e400, "s": "\\ud800\\/" }\n'
+    content += '{"name": "\\u00c9\\/", "x": NaN}\n{"name": "a\\udc00"}\n'
     expected = content.replace('"\\u00e9"', '"É"').replace("a\\udc00", "A\ufffd")
     assert run(content, name="in.jsonl") == run(content, name="in.json") == expected.encode()
     pretty = json.dumps([{"name": "a", "tags": ["X"]}], indent=2)

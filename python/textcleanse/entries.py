@@ -84,8 +84,10 @@ class Cells:
         keys = list(filter(None, chain.from_iterable(others)))
         results = list(chain.from_iterable(compress(valid, cells) for cells in others))
         entries = len(keys)
-        keys += filter(None, valid)
-        results += filter(None, valid)
+        # Many rows often share one valid value.
+        distinct = dict.fromkeys(filter(None, valid))
+        keys += distinct
+        results += distinct
         return keys, results, entries
 
     def place_of(self, entry: int) -> str:

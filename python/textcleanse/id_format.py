@@ -11,6 +11,8 @@ DIGITS = "0123456789"
 LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 CLASSES = {"A": LETTERS, "0": DIGITS, "X": LETTERS + DIGITS, "H": DIGITS + "ABCDEFabcdef"}
 MAX_BYTES = 128
+# How many rows a column's ID type is detected from.
+SAMPLE_ROWS = 10_000
 
 # The characters that one place takes, and how often: "1", "+", or at the end of a rule "?".
 Step = tuple[str, str]

@@ -338,8 +338,12 @@ class _Matching(Operation):
 
     def settings(self) -> dict[str, Any]:
         settings = super().settings()
-        values, dictionary = settings.pop("values"), settings.pop("dictionary")
-        return settings | {"keys": list(values) if dictionary is None else dictionary.entries()}
+        del settings["values"], settings["dictionary"]
+        return settings | self._entries()
+
+    def _entries(self) -> dict[str, Any]:
+        values, dictionary = vars(self)["values"], vars(self)["dictionary"]
+        return {"keys": list(values) if dictionary is None else dictionary.entries()}
 
 
 class ReplaceValues(_Matching):
@@ -348,7 +352,8 @@ class ReplaceValues(_Matching):
     Give `values` as a mapping; or a `dictionary`, whose entries become their row's valid value; or
     either a list of `values` or a `dictionary`, with one result `to`. See [matching](dictionaries.md).
 
-    >>> Pipeline([{"kind": "replace_values", "values": {"road": "Rd", "mill road": "Mill Rd."}}])("Broad Road, mill road")
+    >>> roads = {"road": "Rd", "mill road": "Mill Rd."}
+    >>> Pipeline([{"kind": "replace_values", "values": roads}])("Broad Road, mill road")
     'Broad Rd, Mill Rd.'
     """
 
@@ -363,12 +368,15 @@ class ReplaceValues(_Matching):
 
     def settings(self) -> dict[str, Any]:
         settings = super().settings()
-        keys, results, entries = settings["keys"], [settings.pop("to")], len(settings["keys"])
-        if isinstance(self.values, Mapping):
-            results = list(self.values.values())
-        elif self.to is None and self.dictionary is not None:
-            keys, results, entries = self.dictionary.replacements()
-        return settings | {"keys": keys, "results": results, "entries": entries}
+        del settings["to"]
+        return settings
+
+    def _entries(self) -> dict[str, Any]:
+        if self.to is None and self.dictionary is not None:
+            return dict(zip(("keys", "results", "entries"), self.dictionary.replacements(), strict=True))
+        keys = super()._entries()["keys"]
+        results = list(self.values.values()) if isinstance(self.values, Mapping) else [self.to]
+        return {"keys": keys, "results": results, "entries": len(keys)}
 
     def problem(self, what: str, *details: Any) -> str:
         settings = self.settings()

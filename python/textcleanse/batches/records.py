@@ -9,9 +9,9 @@ from operator import is_, is_not, setitem
 from typing import Any
 
 from textcleanse import rows
+from textcleanse.batches.base import Batch, Field, Write
 from textcleanse.columns import Engine, Failures, ListColumn
 from textcleanse.errors import CleanseError
-from textcleanse.batches.base import Batch, Field, Write
 from textcleanse.rows import Rows
 
 ABSENT: Any = object()

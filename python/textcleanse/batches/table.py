@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from textcleanse import rows
+from textcleanse.batches.base import Batch, Field, Write, as_text
+from textcleanse.batches.records import RecordBatch, splits
 from textcleanse.columns import Engine, Failures
 from textcleanse.columns.spelling import is_null
 from textcleanse.errors import REASONS, CleanseError, ConfigError, MismatchError, brief
-from textcleanse.batches.base import Batch, Field, Write, as_text
-from textcleanse.batches.records import RecordBatch, splits
 from textcleanse.rows import Rows
 from textcleanse.tables.base import Library, Part, match_name
 

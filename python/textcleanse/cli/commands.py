@@ -169,5 +169,6 @@ def ops(args: Namespace) -> None:
         options = [name if kind.default is REQUIRED else f"[{name}]" for name, kind in cls.options.items()]
         description = cleandoc(cls.__doc__ or "")
         summary = fill(description.partition("\n")[0], 80, initial_indent="    ", subsequent_indent="    ")
-        text = f"{fill(' '.join([cls.kind, *options]), 80, subsequent_indent=' ' * 8)}\n{chr(10) + description if args.name else summary}"
+        usage = fill(" ".join([cls.kind, *options]), 80, subsequent_indent=" " * 8)
+        text = f"{usage}\n\n{description}" if args.name else f"{usage}\n{summary}"
         print(text.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))

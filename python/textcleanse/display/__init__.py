@@ -51,9 +51,10 @@ class Value(NamedTuple):
         if not (before and after and isinstance(before, str) and isinstance(after, str)):
             return cls.of(before), cls.of(after)
         from difflib import SequenceMatcher
-        from os.path import commonprefix
 
-        start = max(len(commonprefix([before, after])) - 15, 0) if max(len(before), len(after)) > 34 else 0
+        pairs = enumerate(zip(before, after, strict=False))
+        shared = next((at for at, (old, new) in pairs if old != new), min(len(before), len(after)))
+        start = max(shared - 15, 0) if max(len(before), len(after)) > 34 else 0
         old, new = _shortened(before, start), _shortened(after, start)
         edits = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
 

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from typing import Any, Protocol, Self
 
 from textcleanse.batches.table import TableBatch
+from textcleanse.id_format import SAMPLE_ROWS
 from textcleanse.tables.base import JoinPlan
-
-SAMPLE_ROWS = 10_000
 
 
 class Rules(Protocol):

@@ -14,8 +14,8 @@ import pyarrow as pa
 from textcleanse.batches.table import TableBatch
 from textcleanse.columns.lazy import AsText, Task
 from textcleanse.engines.base import LazyEngine, Rules
-from textcleanse.tables.base import JoinPlan
 from textcleanse.errors import CleanseError, ConfigError
+from textcleanse.tables.base import JoinPlan
 
 
 def _quoted(name: str) -> str:

@@ -8,8 +8,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from textcleanse.engines.base import SAMPLE_ROWS, LazyEngine, Rules
+from textcleanse.engines.base import LazyEngine, Rules
 from textcleanse.errors import CleanseError
+from textcleanse.id_format import SAMPLE_ROWS
 
 
 def _first_batches(reader: Any, count: int) -> list[Any]:

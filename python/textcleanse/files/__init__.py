@@ -16,9 +16,10 @@ from textcleanse.formats import chosen_format, format_called, open_source, split
 from textcleanse.formats.base import Chunk, Excerpt, Reading, Source, Writer
 from textcleanse.formats.output import STANDARD_STREAM, is_same_file, open_output
 from textcleanse.formats.streams import compressed
+from textcleanse.id_format import SAMPLE_ROWS
 from textcleanse.recipe import Recipe, Rules
 from textcleanse.recipe.rules import Rule, named_fields
-from textcleanse.recipe.run import SAMPLE_ROWS, Run
+from textcleanse.recipe.run import Run
 
 if TYPE_CHECKING:
     from textcleanse.ids import IdType

@@ -88,7 +88,7 @@ def open_source(path: str, reading: Reading, fields: Sequence[str] = ()) -> Iter
 
 
 def read_columns(source: Source, together: Callable[[list[Any]], Any]) -> tuple[Columns, Sequence[int]]:
-    """A whole file's columns, each made by `together` from its parts, and each row's line. What is no row is an error."""
+    """A file's columns, each made by `together` from its parts, and each row's line. A broken row is an error."""
     from array import array
 
     parts: dict[tuple[str, int], list[Any]] = {}

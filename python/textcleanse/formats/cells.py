@@ -15,7 +15,10 @@ from textcleanse.tables.base import Kind, Library
 
 _SAMPLE_ROWS = 1000
 _NUMBER = r"[-+−(]?[$€£¥]? ?(?:\d+(?:[,. '\xa0\u202f]\d{2,3})*(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)? ?[%$€£]?\)?"
-_DAY = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](?:\d\d?|[a-z]{3,9})[-/. ]\d\d(?:\d\d)?|[a-z]{3,9}\.? \d\d?,? \d{4}|\d{4}-[01]\d"
+_DAY = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](?:\d\d?|[a-z]{3,9})[-/. ]\d\d(?:\d\d)?"
+    r"|[a-z]{3,9}\.? \d\d?,? \d{4}|\d{4}-[01]\d"
+)
 _TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|[-+]\d\d:?(?:\d\d)?)?"
 _NOTHING = r"|na|n/a|nan|null|none|-"
 

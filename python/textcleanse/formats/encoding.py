@@ -82,7 +82,7 @@ class TextReader:
         return text
 
     def more(self, pending: bytes) -> bytes:
-        """`pending`, an unfinished row, and more. Much more if it is long, so that reading it again and again stays linear."""
+        """`pending`, an unfinished row, and more. Much more if it is long, so that rereading it stays linear."""
         from textcleanse._native import line_count
 
         if len(pending) > MAX_VALUE_BYTES:

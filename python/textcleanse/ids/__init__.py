@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from textcleanse.id_format import KNOWN_TYPES
+from textcleanse.id_format import KNOWN_TYPES, SAMPLE_ROWS
 from textcleanse.ids import known, shapes
 from textcleanse.ops import ExtractId
 from textcleanse.pipeline import Pipeline
 from textcleanse.tables import as_table
 
-SAMPLE_ROWS = 10_000
 MISC = "Misc-ID"
 # The part of a column's values that must hold an ID.
 LEAST_SHARE = 0.5

@@ -9,17 +9,18 @@ from itertools import islice
 from typing import Any, Self
 
 from textcleanse.base_pipeline import BasePipeline
+from textcleanse.batches.base import Batch
+from textcleanse.batches.records import RecordBatch
+from textcleanse.batches.table import TableBatch
 from textcleanse.entries import Cells
 from textcleanse.errors import CleanseError, ConfigError, brief, located
+from textcleanse.id_format import SAMPLE_ROWS
 from textcleanse.operation import OperationLike
 from textcleanse.pipeline import Pipeline
 from textcleanse.recipe import format
-from textcleanse.batches.base import Batch
 from textcleanse.recipe.compiler import Compiler, check_fields
-from textcleanse.batches.records import RecordBatch
 from textcleanse.recipe.rules import EVERY_TEXT_FIELD, Cleanse, Rule
-from textcleanse.recipe.run import SAMPLE_ROWS, Run
-from textcleanse.batches.table import TableBatch
+from textcleanse.recipe.run import Run
 from textcleanse.tables import library_of
 
 # Few enough that a batch's records stay in the cache from one rule to the next.

@@ -194,7 +194,8 @@ def _kind_and_body(given: object, is_handler: bool) -> tuple[str, Any]:
         raise ConfigError(f"{kind} is only for on_success and on_failure")
     if kind in format.NESTED_RULES and len(given) > 1:
         raise ConfigError(
-            f"{brief(next(key for key in given if key != kind))} stands beside {kind}; a {kind} rule has its keys inside"
+            f"{brief(next(key for key in given if key != kind))} stands beside {kind}; "
+            f"a {kind} rule has its keys inside"
         )
     return kind, given if kind in format.FLAT_RULES else given[kind]
 

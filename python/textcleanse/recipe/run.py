@@ -6,18 +6,17 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from textcleanse import rows
+from textcleanse.batches.base import Batch, Field, Grouping, ListGrouping, Write
 from textcleanse.columns.spelling import is_null
 from textcleanse.errors import REASONS, CleanseError, ConfigError, MismatchError, unknown
+from textcleanse.id_format import SAMPLE_ROWS
 from textcleanse.pipeline import ENGINE
-from textcleanse.batches.base import Batch, Field, Grouping, ListGrouping, Write
 from textcleanse.recipe.rules import EVERY_TEXT_FIELD, NEW_COLUMN_SUFFIX, Address, Assign, Cleanse, Remove, Rule
 from textcleanse.rows import Rows
 from textcleanse.tables.base import match_name
 
 if TYPE_CHECKING:
     from textcleanse.ids import IdType
-
-SAMPLE_ROWS = 10_000
 
 
 class Failure(NamedTuple):

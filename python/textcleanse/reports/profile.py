@@ -21,7 +21,8 @@ from textcleanse.files.workers import in_order
 from textcleanse.formats import open_source
 from textcleanse.formats.base import Chunk, Reading
 from textcleanse.formats.cells import holds_text
-from textcleanse.ids import SAMPLE_ROWS, IdType, detect
+from textcleanse.id_format import SAMPLE_ROWS
+from textcleanse.ids import IdType, detect
 from textcleanse.joins.keys import JOIN_KEY
 from textcleanse.options import whole_text
 from textcleanse.tables import library_of
@@ -74,10 +75,8 @@ class ColumnProfile:
         sample, self._sample, self.sampled = self._sample, [], len(self._sample)
         self.counts["null_like"] = self.null_words.total()
         self.counts["mixed_case"] = sum(self.counts[case] for case in _CASES) - self.counts[self.usual_case]
-        self.shapes, self.id_type = (
-            shapes(ArrowData.from_list(sample), _LISTED),
-            detect(sample[:SAMPLE_ROWS], self.name),
-        )  # type: ignore[arg-type]
+        self.shapes = shapes(ArrowData.from_list(sample), _LISTED)
+        self.id_type = detect(sample[:SAMPLE_ROWS], self.name)
         spellings = Counter(sample)
         keys = JOIN_KEY(list(spellings))
         shared, groups = {key for key, count in Counter(keys).items() if count > 1 and key}, defaultdict(list)
@@ -122,7 +121,8 @@ class ColumnProfile:
         if found := self.id_type:
             name = found.name if found.name == found.format else f"{found.name} of the format {found.format}"
             yield Note(
-                f"IDs: {name}, in {Bar(round(found.share * 10_000), 10_000).percent} of {'the first 10,000' if values > SAMPLE_ROWS else 'the'} values."
+                f"IDs: {name}, in {Bar(round(found.share * 10_000), 10_000).percent} of "
+                f"{'the first 10,000' if values > SAMPLE_ROWS else 'the'} values."
             )
         where = f" (first {self.sampled:,} values)" * (self.sampled < values)
         yield Table(
@@ -223,9 +223,8 @@ def _texts(batch: Batch, field: Field) -> tuple[ArrowData, int]:
         return texts, 0
     items = batch.items(field, range(batch.size))
     strings = [item if item.isascii() else whole_text(item) for item in items if isinstance(item, str)]
-    return ArrowData.from_list(strings), 0 if kind == "text" else sum(not is_null(item) for item in items) - len(
-        strings
-    )  # type: ignore[arg-type]
+    others = 0 if kind == "text" else sum(not is_null(item) for item in items) - len(strings)
+    return ArrowData.from_list(strings), others
 
 
 def profile(data: Any, **reading: Any) -> Profile:

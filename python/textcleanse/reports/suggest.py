@@ -47,7 +47,8 @@ def _steps(column: ColumnProfile) -> Iterator[_Step]:
         )
     if counts["repeated_whitespace"] or counts["unusual_whitespace"]:
         keeps_lines = "{kind: regex_replace, pattern: '[^\\S\\r\\n]+', to: ' '}"
-        why = f"{having('repeated_whitespace', 'with repeated')} and {counts['unusual_whitespace']:,} with unusual whitespace"
+        why = having("repeated_whitespace", "with repeated")
+        why += f" and {counts['unusual_whitespace']:,} with unusual whitespace"
         yield _Step(keeps_lines if counts["line_breaks"] else "collapse_spaces", why, True)
     if counts["stray_whitespace"] or counts["invisible"]:
         yield _Step("trim", having("stray_whitespace", "with whitespace at the ends"), True)

@@ -117,6 +117,12 @@ impl Layout {
     fn finish_row(&mut self, bytes: &[u8], end: usize, width: usize) {
         let fences = self.open_row();
         let cells = fences.len() - 1;
+        if cells == 1 && width > 1 && bytes[fences[0] as usize..end].trim_ascii().is_empty() {
+            // In a table of several columns, a line of spaces is a blank line.
+            self.discard_row();
+            self.consumed = end;
+            return;
+        }
         let is_filler = |byte: &u8| [self.separator, QUOTE, b' '].contains(byte);
         if cells > width && !bytes[fences[width] as usize..fences[cells] as usize - 1].iter().all(is_filler) {
             let reason = format!(
