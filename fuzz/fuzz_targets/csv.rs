@@ -39,7 +39,9 @@ libfuzzer_sys::fuzz_target!(|input: (u8, &[u8], &[u8])| {
         let mut reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(text.as_slice());
         let theirs: Vec<Vec<_>> =
             reader.byte_records().map(|row| row.unwrap().iter().map(<[u8]>::to_vec).collect()).collect();
-        assert_eq!(rows, theirs);
+        // To that reader a line of spaces is a row.
+        let is_filled = |row: &&Vec<Vec<u8>>| row.len() > 1 || !row[0].trim_ascii().is_empty();
+        assert!(rows.iter().filter(is_filled).eq(theirs.iter().filter(is_filled)));
         assert_eq!(spliced(bytes, &layout, |row| rows[row].get(1).map_or(&[][..], Vec::as_slice)), bytes);
     }
 
