@@ -46,6 +46,8 @@ class Condition:
             self._program = self._compile({})
         except RuntimeError as error:
             raise ConfigError(f"{brief(source)}: {_explain(error)}") from None
+        except ImportError:
+            raise ConfigError("a condition needs the CEL library: pip install cel-expr-python") from None
         if self._program.return_type().name() not in ("BOOL", "DYN"):
             raise ConfigError(f"{brief(source)} does not give true or false")
         self._checked: set[tuple[int, str]] = set()
