@@ -15,8 +15,15 @@ pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
         Some("error") => End::NoId,
         _ => End::Text,
     };
-    let mut rule =
-        IdRule { accepts: [0; 256], repeats: 0, ends: 0, opening: Vec::new(), unproven: Vec::new(), missing };
+    let mut rule = IdRule {
+        accepts: [0; 256],
+        repeats: 0,
+        ends: 0,
+        opening: Vec::new(),
+        unproven: Vec::new(),
+        is_all_opening: false,
+        missing,
+    };
     let (mut place, mut is_fixed) = (0, true);
     // Each step is the characters that it takes, and how often: once, `+`, or `?` at the end.
     for (chars, times) in spec.texts("steps")?.iter().zip(spec.text("times").unwrap_or_default().chars()) {
@@ -38,6 +45,7 @@ pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
             place += 1;
         }
     }
+    rule.is_all_opening = is_fixed && rule.opening.len() == place as usize;
     Ok(Some(Op::Id(Box::new(rule))))
 }
 
@@ -72,6 +80,8 @@ pub struct IdRule {
     pub opening: Vec<Kinds>,
     /// Those of them that take only some bytes of their kinds.
     unproven: Vec<usize>,
+    /// Whether the format has no other places, and so one length.
+    is_all_opening: bool,
     /// How a row without an ID ends.
     pub missing: End,
 }
@@ -86,7 +96,13 @@ impl IdRule {
     pub fn length_after_opening(&self, text: &[u8]) -> Option<usize> {
         let fits =
             |&place: &usize| text.get(place).is_some_and(|&byte| self.accepts[usize::from(byte)] >> place & 1 != 0);
-        self.length(text, self.opening.len() - 1).filter(|_| self.unproven.iter().all(fits))
+        if !self.unproven.iter().all(fits) {
+            None
+        } else if self.is_all_opening {
+            may_precede(&text[self.opening.len()..]).then_some(self.opening.len())
+        } else {
+            self.length(text, self.opening.len() - 1)
+        }
     }
 
     /// The length of the ID that `text` starts with, if it fits the first `known` places.
