@@ -6,6 +6,8 @@ mod arrow;
 mod engine;
 mod errors;
 mod files;
+#[allow(unsafe_code)]
+mod fresh_list;
 mod lists;
 mod numbers;
 mod profiling;

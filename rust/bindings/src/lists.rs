@@ -7,6 +7,7 @@ use pyo3::types::{PyBool, PyFloat, PyInt, PyList, PyString};
 use textcleanse_core::{Plan, Source, Tile, Workspace, with_cut};
 
 use crate::errors::{Failures, Stop, reason};
+use crate::fresh_list::FreshList;
 use crate::numbers::push_float;
 use crate::strings::{self, Units};
 use crate::threads::with_memory;
@@ -50,7 +51,7 @@ impl Source for Waiting<'_, '_> {
 pub fn cleanse<'py>(plan: &Plan, values: &Bound<'py, PyList>) -> Result<Cleansed<'py>, Stop> {
     let (py, len) = (values.py(), values.len());
     let for_null = if plan.null().is_text() { PyString::new(py, "").into_any() } else { py.None().into_bound(py) };
-    let mut cleansed = (PyList::new(py, (0..len).map(|_| py.None()))?, Vec::new(), Vec::new());
+    let (mut results, mut others, mut failures) = (FreshList::new(py, len)?, Vec::new(), Vec::new());
     let (mut values, mut texts) = (values.iter().take(len).enumerate(), Vec::with_capacity(BATCH.min(len)));
     with_memory(|memory| {
         for _ in 0..len.div_ceil(BATCH) {
@@ -58,20 +59,20 @@ pub fn cleanse<'py>(plan: &Plan, values: &Bound<'py, PyList>) -> Result<Cleansed
             with_cut!(plan, cut => for (row, value) in values.by_ref().take(BATCH) {
                 match value.cast_into::<PyString>().map_err(|error| error.into_inner()) {
                     Ok(text) => match strings::cut_directly(plan, cut, &text, Units::of(&text)?) {
-                        Some(result) => cleansed.0.set_item(row, result?)?,
+                        Some(result) => results.set(row, result?),
                         None => texts.push((row, text)),
                     },
                     Err(other) => match if other.is_none() { Some(None) } else { spell(&other) } {
                         Some(Some(text)) => texts.push((row, text)),
-                        Some(None) => cleansed.0.set_item(row, &for_null)?,
-                        None => cleansed.1.push(row),
+                        Some(None) => results.set(row, for_null.clone()),
+                        None => others.push(row),
                     },
                 }
             });
-            cleanse_texts(plan, &texts, &mut memory.work, &mut cleansed)?;
+            cleanse_texts(plan, &texts, &mut memory.work, &mut results, &mut failures)?;
             py.check_signals()?;
         }
-        Ok(cleansed)
+        Ok((results.finish(), others, failures))
     })
 }
 
@@ -79,12 +80,13 @@ fn cleanse_texts<'py>(
     plan: &Plan,
     texts: &[(usize, Bound<'py, PyString>)],
     work: &mut Workspace,
-    (results, _, failures): &mut Cleansed<'py>,
+    results: &mut FreshList<'py>,
+    failures: &mut Failures,
 ) -> Result<(), Stop> {
     let ran = plan.run(&Waiting(texts), 0..texts.len(), work, |first, rows| {
         for (&(row, ref text), (result, end)) in texts[first..].iter().zip(rows.iter_with_ascii()) {
             if end.is_text() {
-                results.set_item(row, strings::reuse_or_make(text, Units::of(text)?, result, plan.level())?)?;
+                results.set(row, strings::reuse_or_make(text, Units::of(text)?, result, plan.level())?);
             } else if end.is_failure() {
                 failures.push((row, reason(end)));
             }

@@ -5,6 +5,7 @@
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
+use std::slice::from_raw_parts;
 
 use pyo3::ffi;
 use pyo3::prelude::*;
@@ -27,13 +28,18 @@ impl<'a> Units<'a> {
         // SAFETY: PyO3 reads CPython's layout of the version that it was built for, and a `str` never
         // changes. Only an ASCII one keeps its text right behind the shortest header.
         unsafe {
-            if std::ptr::eq(ffi::PyUnicode_DATA(text.as_ptr()).cast(), behind_header) {
-                return Ok(Self::Ascii(std::slice::from_raw_parts(
-                    behind_header,
-                    ffi::PyUnicode_GET_LENGTH(text.as_ptr()) as usize,
-                )));
+            let kind = ffi::PyUnicode_KIND(text.as_ptr());
+            if kind == 0 {
+                // Until Python 3.12, an extension could make a `str` whose units are not laid out yet.
+                return Ok(Self::Other(text.data()?));
             }
-            Ok(Self::Other(text.data()?))
+            let (data, len) = (ffi::PyUnicode_DATA(text.as_ptr()), ffi::PyUnicode_GET_LENGTH(text.as_ptr()) as usize);
+            Ok(match kind {
+                _ if std::ptr::eq(data.cast(), behind_header) => Self::Ascii(from_raw_parts(behind_header, len)),
+                ffi::PyUnicode_1BYTE_KIND => Self::Other(PyStringData::Ucs1(from_raw_parts(data.cast(), len))),
+                ffi::PyUnicode_2BYTE_KIND => Self::Other(PyStringData::Ucs2(from_raw_parts(data.cast(), len))),
+                _ => Self::Other(PyStringData::Ucs4(from_raw_parts(data.cast(), len))),
+            })
         }
     }
 
@@ -106,7 +112,7 @@ pub fn cut_directly<'py>(
     text: &Bound<'py, PyString>,
     units: Units,
 ) -> Option<PyResult<Bound<'py, PyString>>> {
-    let (Units::Ascii(given), Some(most)) = (units, plan.cuts_only_up_to()) else { return None };
+    let (most, Units::Ascii(given)) = (plan.cuts_only_up_to()?, units) else { return None };
     let bytes = &given[cut(given)];
     let is_same = bytes.len() == given.len() && text.is_exact_instance_of::<PyString>();
     (given.len() <= most).then(|| {

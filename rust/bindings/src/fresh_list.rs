@@ -1,0 +1,39 @@
+//! A list that is filled in any order, without the cost of first filling it with `None`.
+
+use pyo3::ffi;
+use pyo3::prelude::*;
+use pyo3::types::PyList;
+
+/// Its unset items are null pointers, which Python's collector and destructor allow for.
+pub struct FreshList<'py> {
+    list: Bound<'py, PyAny>,
+    len: usize,
+}
+
+impl<'py> FreshList<'py> {
+    pub fn new(py: Python<'py>, len: usize) -> PyResult<Self> {
+        // SAFETY: `PyList_New` returns a new reference, or null with an exception set.
+        Ok(Self { list: unsafe { Bound::from_owned_ptr_or_err(py, ffi::PyList_New(len.try_into()?))? }, len })
+    }
+
+    /// An item that is set twice leaks its first value.
+    #[inline(always)]
+    pub fn set<T>(&mut self, at: usize, item: Bound<'py, T>) {
+        assert!(at < self.len);
+        // SAFETY: it is a list that nobody else holds, `at` is within it, and it takes over the reference.
+        unsafe { ffi::PyList_SET_ITEM(self.list.as_ptr(), at as ffi::Py_ssize_t, item.into_ptr()) }
+    }
+
+    /// The list, with `None` where nothing was set.
+    pub fn finish(mut self) -> Bound<'py, PyList> {
+        let py = self.list.py();
+        for at in 0..self.len {
+            // SAFETY: as in `set`; the pointer is only compared.
+            if unsafe { ffi::PyList_GET_ITEM(self.list.as_ptr(), at as ffi::Py_ssize_t) }.is_null() {
+                self.set(at, py.None().into_bound(py));
+            }
+        }
+        // SAFETY: it is a list, and now every item is an object.
+        unsafe { self.list.cast_into_unchecked() }
+    }
+}
