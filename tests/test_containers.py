@@ -170,7 +170,12 @@ def test_numpy_keeps_its_shape_and_widens(Pipeline):
 
 def test_pandas_needs_no_pyarrow(python):
     code = """
-import sys; sys.modules["pyarrow"] = None
+import sys
+class Absent:
+    def find_spec(name, *_):
+        if name == "pyarrow":
+            raise ModuleNotFoundError(name)
+sys.meta_path.insert(0, Absent)
 import pandas as pd, textcleanse as tc
 upper = tc.Pipeline(["upper"], null="empty")
 columns = [(["a", None], "str"), (["a"], "category"), ([1.0, None], "Float32")]

@@ -248,8 +248,10 @@ def test_only_a_rule_has_the_default_length_limit():
 @pytest.mark.parametrize(("field", "value"), [("n", "x"), ("n", 1.5), ("n", 2**70), ("a", 1), ("n", True)])
 def test_a_set_value_must_fit_its_column(name, field, value):
     recipe = tc.Recipe({"clean": {"field": "a", "on_failure": [{"set": {"field": field, "value": value}}]}})
+    table = TABLES[name](pa.table({"a": ["x"], "n": [1]}))
     with pytest.raises(tc.ConfigError, match="does not fit the column"):
-        recipe(TABLES[name](pa.table({"a": ["x"], "n": [1]})))
+        # In pandas 2, text arrives as objects, among which anything fits.
+        recipe(table.astype({"a": "string"}) if name == "pandas" else table)
 
 
 def test_ids_are_detected_once_as_earlier_rules_leave_them():

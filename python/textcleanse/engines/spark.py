@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from inspect import signature
 from typing import Any
 
 import pyarrow as pa
@@ -19,9 +20,15 @@ def _quoted(name: str) -> str:
     return "`" + name.replace("`", "``") + "`"
 
 
+def _arrow_schema(schema: Any) -> Any:
+    # Spark 4.1 assumes UTC; later versions must be told.
+    zone = {"timezone": "UTC"} if "timezone" in signature(to_arrow_schema).parameters else {}
+    return to_arrow_schema(schema, **zone)
+
+
 class Spark(LazyEngine):
     def head(self, table: Any, count: int) -> Any:
-        return table.limit(count).toArrow() if count else to_arrow_schema(table.schema, timezone="UTC").empty_table()
+        return table.limit(count).toArrow() if count else _arrow_schema(table.schema).empty_table()
 
     def collect(self, table: Any, names: Sequence[str]) -> Any:
         return table.select(*map(_quoted, dict.fromkeys(names))).toArrow()
@@ -34,7 +41,7 @@ class Spark(LazyEngine):
             for name, source, values in dry_run.parts()
         ]
         # Spark takes the types that it would have sent, and a number spelt as text comes back as large_string.
-        wanted = to_arrow_schema(StructType(fields), timezone="UTC").types
+        wanted = _arrow_schema(StructType(fields)).types
         task = Task(rules.on_table)
         changed = [part.values is not None for part in dry_run.parts()]
 
