@@ -43,7 +43,8 @@ impl<T: Copy> SharedBuffer<T> {
         assert!(len <= capacity);
         // SAFETY: the cells have the layout of `T`, and the box holds exactly `capacity` of them.
         let mut items = unsafe { Vec::from_raw_parts(Box::into_raw(self.0).cast::<T>(), len, capacity) };
-        if len < capacity / 2 {
+        // Shrinking copies. For a large result that costs more memory than the pages that were never written.
+        if len < capacity / 2 && size_of_val(items.as_slice()) <= 4 << 20 {
             items.shrink_to_fit();
         }
         items
