@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
+from textcleanse._native import CsvChunk, JsonChunk
 from textcleanse.errors import ConfigError
 
 if TYPE_CHECKING:
@@ -68,6 +69,21 @@ class Chunk:
     def json_records(self, rejected: list[int]) -> list[str] | None:
         """Its rows as JSON, if that is how the file has them."""
         return None
+
+
+class TextChunk(Chunk):
+    """Rows that one of the Rust parsers found in lines of text."""
+
+    _parsed: CsvChunk | JsonChunk
+
+    def extent(self) -> int:
+        return self._parsed.lines()
+
+    def broken(self) -> list[tuple[Excerpt, str]]:
+        return [(Excerpt(*excerpt), reason) for excerpt, reason in self._parsed.broken()]
+
+    def excerpts(self, rows: list[int]) -> list[Excerpt]:
+        return [Excerpt(*excerpt) for excerpt in self._parsed.excerpts(rows)]
 
 
 class Writer:

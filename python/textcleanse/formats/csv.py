@@ -9,7 +9,7 @@ from typing import BinaryIO, NamedTuple
 from textcleanse._native import ArrowData, CsvChunk, line_count
 from textcleanse.batches.table import TableBatch
 from textcleanse.errors import CleanseError, ConfigError, brief
-from textcleanse.formats.base import Chunk, Columns, Excerpt, Reading, Source, Writer, without
+from textcleanse.formats.base import Chunk, Columns, Reading, Source, TextChunk, Writer, without
 from textcleanse.formats.cells import CellTable, TextCells
 from textcleanse.formats.encoding import TextReader, TextWriter
 from textcleanse.formats.header import SEARCHED_ROWS, find_header
@@ -138,22 +138,14 @@ class CsvSource(Source):
         return _CsvWriter(self, TextWriter(self._text, out))
 
 
-class _CsvChunk(Chunk):
+class _CsvChunk(TextChunk):
     batch: TableBatch
 
     def __init__(self, source: CsvSource, parsed: CsvChunk, text_columns: dict[int, bool]) -> None:
-        self._parsed, self._is_plain = parsed, source.header.separator == _PLAIN
+        self._parsed: CsvChunk = parsed
+        self._is_plain = source.header.separator == _PLAIN
         self._table = CellTable(source.header.names, len(parsed), parsed.column, text_columns)
         self.batch = TableBatch(_LIBRARY, self._table)
-
-    def extent(self) -> int:
-        return self._parsed.lines()
-
-    def broken(self) -> list[tuple[Excerpt, str]]:
-        return [(Excerpt(*excerpt), reason) for excerpt, reason in self._parsed.broken()]
-
-    def excerpts(self, rows: list[int]) -> list[Excerpt]:
-        return [Excerpt(*excerpt) for excerpt in self._parsed.excerpts(rows)]
 
     def render(self, rejected: list[int]) -> tuple[list[Part], bytes, int]:
         parts = self.batch.parts()

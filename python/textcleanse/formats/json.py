@@ -13,7 +13,7 @@ from textcleanse._native import ArrowData, JsonChunk, line_count
 from textcleanse.batches.base import Batch, Field, Write
 from textcleanse.columns import Engine, Failures, ListColumn
 from textcleanse.errors import CleanseError
-from textcleanse.formats.base import Chunk, Columns, Excerpt, Reading, Source, Writer, without
+from textcleanse.formats.base import Chunk, Columns, Reading, Source, TextChunk, Writer, without
 from textcleanse.formats.cells import cleanse_cells
 from textcleanse.formats.encoding import TextReader, TextWriter
 from textcleanse.formats.json_values import dumps, loads_exact, loads_spelt
@@ -173,26 +173,17 @@ class JsonSource(Source):
         return _JsonWriter(TextWriter(self._text, out))
 
 
-class _JsonChunk(Chunk):
+class _JsonChunk(TextChunk):
     batch: JsonBatch
 
     def __init__(self, text: bytes, by_line: bool) -> None:
-        self._given = JsonChunk(text, by_line)
-        self.batch = JsonBatch(self._given, text, by_line)
-
-    def extent(self) -> int:
-        return self._given.lines()
-
-    def broken(self) -> list[tuple[Excerpt, str]]:
-        return [(Excerpt(*excerpt), reason) for excerpt, reason in self._given.broken()]
-
-    def excerpts(self, rows: list[int]) -> list[Excerpt]:
-        return [Excerpt(*excerpt) for excerpt in self._given.excerpts(rows)]
+        self._parsed = JsonChunk(text, by_line)
+        self.batch = JsonBatch(self._parsed, text, by_line)
 
     def render(self, rejected: list[int]) -> tuple[bytes, int]:
         return self.batch.parsed.leave_out(
             rejected
-        ) if rejected or self._given.broken() else self.batch.text, self.extent()
+        ) if rejected or self._parsed.broken() else self.batch.text, self.extent()
 
     def json_records(self, rejected: list[int]) -> list[str]:
         # A line break in JSON is never inside a string.

@@ -219,12 +219,10 @@ class _Execution:
             combinations = zip(*inputs, strict=True) if inputs else [()]
             verdicts = [condition.verdict(values, batch.blank_is_null) for values in combinations]
             holds |= part & rows.of_bitmap(groups.rows_of(bytes(verdict is True for verdict in verdicts)))
-            if (
-                broken := part & rows.of_bitmap(groups.rows_of(bytes(type(verdict) is str for verdict in verdicts)))
-                if str in set(map(type, verdicts))
-                else 0
-            ):
-                failures.append(self.unevaluated(rule, broken, fields, about))
+            if str in set(map(type, verdicts)):
+                is_broken = bytes(type(verdict) is str for verdict in verdicts)
+                if broken := part & rows.of_bitmap(groups.rows_of(is_broken)):
+                    failures.append(self.unevaluated(rule, broken, fields, about))
         return holds
 
     def unevaluated(self, rule: Rule, broken: Rows, fields: dict[str, Field], about: dict[str, Any]) -> Failure:
