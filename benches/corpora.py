@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import random
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
 Maker = Callable[[random.Random], str]
 
 
-def _word(rng: random.Random, consonants: str = "bcdfghklmnprstvw", vowels: str = "aeiou") -> str:
+def _word(rng: random.Random, consonants: str = "bcdfghklmnprstvw", vowels: Sequence[str] = "aeiou") -> str:
     return "".join(rng.choice(consonants) + rng.choice(vowels) for _ in range(rng.randint(1, 4)))
 
 
@@ -37,6 +37,15 @@ def _cjk(rng: random.Random) -> str:
     )
 
 
+def _hindi(rng: random.Random) -> str:
+    return " ".join(_word(rng, "कगचजटडतदनपबमयरलवशसह", ["", "", *"ािीुेों्"]) for _ in range(rng.randint(1, 3)))
+
+
+def _japanese(rng: random.Random) -> str:
+    kana = "".join(chr(rng.randint(0x30A1, 0x30F3)) for _ in range(rng.randint(2, 7)))
+    return _cjk(rng)[:4] + rng.choice(["の", "・", "ヶ", ""]) + kana
+
+
 GENERATED: dict[str, Maker] = {
     "names": _name,
     "prose": lambda rng: " ".join(
@@ -47,6 +56,8 @@ GENERATED: dict[str, Maker] = {
     "decomposed": lambda rng: unicodedata.normalize("NFD", _accented(rng)),
     "cyrillic": _cyrillic,
     "cjk": _cjk,
+    "japanese": _japanese,
+    "hindi": _hindi,
 }
 
 

@@ -8,13 +8,11 @@ use textcleanse_core::{End, Plan};
 
 use crate::arrow::ArrowData;
 use crate::errors::{Failures, build_error};
-use crate::strings::{self, Units};
-use crate::threads::with_memory;
-use crate::{lists, settings, vectorcall};
+use crate::{lists, settings, single, vectorcall};
 
 #[pyclass(frozen, subclass, module = "textcleanse._native")]
 pub struct Engine {
-    plan: Plan,
+    pub plan: Plan,
     pub entry: vectorcall::Entry,
 }
 
@@ -37,7 +35,7 @@ impl Engine {
     #[pyo3(signature = (values, /))]
     fn __call__<'py>(this: &Bound<'py, Self>, values: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
         if let Ok(text) = values.cast::<PyString>()
-            && let Some(result) = this.get().cleanse_str(text)?
+            && let Some(result) = single::cleanse(&this.get().plan, text)
         {
             return Ok(result);
         }
@@ -56,21 +54,6 @@ impl Engine {
     fn _cleanse_arrow(&self, column: &Bound<PyAny>) -> PyResult<(ArrowData, Failures)> {
         let data = ArrowData::import(column)?;
         Ok(column.py().detach(|| data.cleanse(&self.plan))?)
-    }
-}
-
-impl Engine {
-    #[inline(always)]
-    pub fn cleanse_str<'py>(&self, text: &Bound<'py, PyString>) -> PyResult<Option<Bound<'py, PyAny>>> {
-        let (py, plan, units) = (text.py(), &self.plan, Units::of(text)?);
-        if let Some(cut) = strings::cut_directly(plan, |row| plan.cut(row), text, units) {
-            return Ok(Some(cut?.into_any()));
-        }
-        with_memory(|memory| match plan.run_one(&mut memory.work, |tile| units.gather(plan, tile)) {
-            Ok((row, End::Text)) => Ok(Some(strings::reuse_or_make(text, units, row, plan.level())?.into_any())),
-            Ok((_, End::Null)) => Ok(Some(py.None().into_bound(py))),
-            _ => Ok(None),
-        })
     }
 }
 

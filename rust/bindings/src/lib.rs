@@ -6,12 +6,13 @@ mod arrow;
 mod engine;
 mod errors;
 mod files;
-#[allow(unsafe_code)]
-mod fresh_list;
 mod lists;
 mod numbers;
 mod profiling;
+#[allow(unsafe_code)]
+mod raw_list;
 mod settings;
+mod single;
 #[allow(unsafe_code)]
 mod strings;
 mod threads;

@@ -2,18 +2,23 @@
 
 use std::ops::Range;
 
+use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyFloat, PyInt, PyList, PyString};
-use textcleanse_core::{Plan, Source, Tile, Workspace, with_cut};
+use textcleanse_core::simd::{Simd, dispatch};
+use textcleanse_core::{Plan, Source, Tile, Workspace};
 
 use crate::errors::{Failures, Stop, reason};
-use crate::fresh_list::FreshList;
 use crate::numbers::push_float;
-use crate::strings::{self, Units};
-use crate::threads::with_memory;
+use crate::raw_list::{FreshList, prefetch_item};
+use crate::single::{Staged, cut_directly, only_cuts, stage};
+use crate::strings::Units;
+use crate::threads::{Memory, with_memory};
 
 /// Few enough that the objects are still in the cache when their results are made.
-const BATCH: usize = 256;
+const BATCH: usize = 128;
+/// How many items early an object is fetched from memory.
+const AHEAD: usize = 32;
 
 /// The results, the rows that are neither text, null nor a plain number, and the failures.
 pub type Cleansed<'py> = (Bound<'py, PyList>, Vec<usize>, Failures);
@@ -32,66 +37,111 @@ fn spell<'py>(value: &Bound<'py, PyAny>) -> Option<Option<Bound<'py, PyString>>>
     Some((!text.is_empty()).then(|| PyString::new(value.py(), &text)))
 }
 
-/// Strings that wait for the kernel, each with its row.
-struct Waiting<'a, 'py>(&'a [(usize, Bound<'py, PyString>)]);
+#[cold]
+fn no_memory() -> Stop {
+    PyMemoryError::new_err(()).into()
+}
+
+/// A list on its way through a plan.
+struct Run<'a, 'py> {
+    plan: &'a Plan,
+    for_null: Bound<'py, PyAny>,
+    results: FreshList<'py>,
+    others: Vec<usize>,
+    failures: Failures,
+    /// The strings in the staged tile, each with its row.
+    waiting: Vec<(usize, Staged<'py>)>,
+}
+
+struct Waiting<'a, 'py>(&'a [(usize, Staged<'py>)], &'a Tile);
 
 impl Source for Waiting<'_, '_> {
-    fn gather(&self, plan: &Plan, rows: Range<usize>, tile: &mut Tile) -> usize {
-        for (done, (_, text)) in self.0[rows.clone()].iter().enumerate() {
-            if tile.len() >= Tile::BYTES {
-                return done;
-            }
-            // Each was read once already, so this cannot fail.
-            Units::of(text).unwrap_or(Units::Ascii(b"")).gather(plan, tile);
-        }
+    fn gather(&self, _: &Plan, rows: Range<usize>, tile: &mut Tile) -> usize {
+        let (first, last) = (&self.0[rows.start].1, &self.0[rows.end - 1].1);
+        tile.push(&self.1.text()[first.place.start..=last.place.end]);
         rows.len()
     }
 }
 
 pub fn cleanse<'py>(plan: &Plan, values: &Bound<'py, PyList>) -> Result<Cleansed<'py>, Stop> {
     let (py, len) = (values.py(), values.len());
-    let for_null = if plan.null().is_text() { PyString::new(py, "").into_any() } else { py.None().into_bound(py) };
-    let (mut results, mut others, mut failures) = (FreshList::new(py, len)?, Vec::new(), Vec::new());
-    let (mut values, mut texts) = (values.iter().take(len).enumerate(), Vec::with_capacity(BATCH.min(len)));
-    with_memory(|memory| {
-        for _ in 0..len.div_ceil(BATCH) {
-            texts.clear();
-            with_cut!(plan, cut => for (row, value) in values.by_ref().take(BATCH) {
-                match value.cast_into::<PyString>().map_err(|error| error.into_inner()) {
-                    Ok(text) => match strings::cut_directly(plan, cut, &text, Units::of(&text)?) {
-                        Some(result) => results.set(row, result?),
-                        None => texts.push((row, text)),
-                    },
-                    Err(other) => match if other.is_none() { Some(None) } else { spell(&other) } {
-                        Some(Some(text)) => texts.push((row, text)),
-                        Some(None) => results.set(row, for_null.clone()),
-                        None => others.push(row),
-                    },
-                }
-            });
-            cleanse_texts(plan, &texts, &mut memory.work, &mut results, &mut failures)?;
+    let mut run = Run {
+        plan,
+        for_null: if plan.null().is_text() { PyString::new(py, "").into_any() } else { py.None().into_bound(py) },
+        results: FreshList::new(py, len)?,
+        others: Vec::new(),
+        failures: Vec::new(),
+        waiting: Vec::new(),
+    };
+    let mut items = values.iter().take(len).enumerate();
+    with_memory(|Memory { work, staged }| {
+        while items.len() > 0 {
+            let batch = items.by_ref().take(BATCH).inspect(|&(row, _)| prefetch_item(values, row + AHEAD));
+            dispatch!(plan.level(), simd => run.stage(simd, batch, staged)).ok_or_else(no_memory)?;
+            run.cleanse_waiting(staged, work)?;
             py.check_signals()?;
         }
-        Ok((results.finish(), others, failures))
+        Ok((run.results.finish(), run.others, run.failures))
     })
 }
 
-fn cleanse_texts<'py>(
-    plan: &Plan,
-    texts: &[(usize, Bound<'py, PyString>)],
-    work: &mut Workspace,
-    results: &mut FreshList<'py>,
-    failures: &mut Failures,
-) -> Result<(), Stop> {
-    let ran = plan.run(&Waiting(texts), 0..texts.len(), work, |first, rows| {
-        for (&(row, ref text), (result, end)) in texts[first..].iter().zip(rows.iter_with_ascii()) {
-            if end.is_text() {
-                results.set(row, strings::reuse_or_make(text, Units::of(text)?, result, plan.level())?);
-            } else if end.is_failure() {
-                failures.push((row, reason(end)));
+impl<'py> Run<'_, 'py> {
+    /// Answers or stages `items`, until the tile is full.
+    #[inline(always)]
+    fn stage<S: Simd>(
+        &mut self,
+        simd: S,
+        items: impl Iterator<Item = (usize, Bound<'py, PyAny>)>,
+        staged: &mut Tile,
+    ) -> Option<()> {
+        self.waiting.clear();
+        staged.truncate(0);
+        for (row, value) in items {
+            let text = match value.cast_into::<PyString>().map_err(|error| error.into_inner()) {
+                Ok(text) => text,
+                Err(other) => match if other.is_none() { Some(None) } else { spell(&other) } {
+                    Some(Some(text)) => text,
+                    Some(None) => {
+                        self.results.set(row, self.for_null.clone());
+                        continue;
+                    }
+                    None => {
+                        self.others.push(row);
+                        continue;
+                    }
+                },
+            };
+            let units = Units::of(&text)?;
+            if let Units::Ascii(given) = units
+                && only_cuts(self.plan, given)
+            {
+                self.results.set(row, cut_directly(simd, self.plan, &text, given)?);
+                continue;
+            }
+            let (place, is_whole) = stage(simd, self.plan, units, staged);
+            self.waiting.push((row, Staged::new(text, place, is_whole)));
+            if staged.len() >= Tile::BYTES {
+                break;
             }
         }
-        Ok(())
-    });
-    ran.map_err(|stop: Stop| stop.map_row(|at| texts[at].0))
+        Some(())
+    }
+
+    fn cleanse_waiting(&mut self, staged: &Tile, work: &mut Workspace) -> Result<(), Stop> {
+        let Self { plan, waiting, results, failures, .. } = self;
+        let ran = plan.run(&Waiting(waiting, staged), 0..waiting.len(), work, |first, rows| {
+            dispatch!(plan.level(), simd => {
+                for (&(row, ref given), (result, end)) in waiting[first..].iter().zip(rows.padded()) {
+                    if end.is_text() {
+                        results.set(row, given.reuse_or_make(simd, staged, result)?);
+                    } else if end.is_failure() {
+                        failures.push((row, reason(end)));
+                    }
+                }
+                Some(())
+            })
+            .ok_or_else(no_memory)
+        });
+        ran.map_err(|stop| stop.map_row(|at| waiting[at].0))
+    }
 }

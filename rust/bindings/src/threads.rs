@@ -25,7 +25,7 @@ static BUSY: AtomicUsize = AtomicUsize::new(0);
 #[derive(Default)]
 pub struct Memory {
     pub work: Workspace,
-    /// A task's results, before their place in the output is known.
+    /// A task's results, before their place in the output is known; or Python's strings, as UTF-8.
     pub staged: Tile,
 }
 

@@ -9,6 +9,7 @@ use pyo3::types::{PyDict, PyString, PyTuple};
 use pyo3::{PyTypeInfo, ffi};
 
 use crate::engine::Engine;
+use crate::single;
 
 pub type Entry = ffi::vectorcallfunc;
 pub const ENTRY: Entry = call;
@@ -41,7 +42,7 @@ unsafe extern "C" fn call(
             && names.is_null()
             && let Ok(text) = argument(0).cast::<PyString>()
             && let engine = Borrowed::from_ptr(py, this).cast_unchecked::<Engine>()
-            && let Ok(Ok(Some(result))) = catch_unwind(AssertUnwindSafe(|| engine.get().cleanse_str(&text)))
+            && let Ok(Some(result)) = catch_unwind(AssertUnwindSafe(|| single::cleanse(&engine.get().plan, &text)))
         {
             return result.into_ptr();
         }

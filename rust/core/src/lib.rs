@@ -13,6 +13,7 @@ pub mod simd;
 pub mod tally;
 mod tile;
 
+pub use kernel::Short;
 pub use plan::Plan;
 pub use run::{Fault, RowFault, Source, Workspace};
 pub use tile::{End, Row, Rows, Tile};

@@ -14,6 +14,7 @@ pub struct Plan {
     pub(crate) level: Level,
     pub(crate) max_length: Option<usize>,
     null: End,
+    takes_short_rows: bool,
 }
 
 /// A pass that may still take in more operations.
@@ -46,7 +47,8 @@ impl Plan {
                 Stage::Done(pass) => passes.push(pass),
             }
         }
-        Self { cuts, passes, level, max_length, null }
+        let takes_short_rows = passes.iter().all(Pass::takes_short_rows);
+        Self { cuts, passes, level, max_length, null, takes_short_rows }
     }
 
     pub fn level(&self) -> Level {
@@ -60,6 +62,12 @@ impl Plan {
 
     pub fn pass_count(&self) -> usize {
         self.passes.len()
+    }
+
+    /// Whether `run_short` knows all its passes.
+    #[inline(always)]
+    pub fn takes_short_rows(&self) -> bool {
+        self.takes_short_rows
     }
 
     pub fn cuts(&self) -> &[Cut] {

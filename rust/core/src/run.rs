@@ -3,8 +3,8 @@
 use std::mem::swap;
 use std::ops::Range;
 
-use crate::kernel::{Pass, Scratch};
-use crate::simd::dispatch;
+use crate::kernel::{Pass, Scratch, Short};
+use crate::simd::{Simd, dispatch};
 use crate::{End, MAX_VALUE_BYTES, Plan, Row, Rows, Tile};
 
 /// Rows that grow past this together are run again one at a time, so that memory holds one at most.
@@ -73,19 +73,24 @@ impl Plan {
         Ok(())
     }
 
-    /// Cleanses the one row that `gather` appends to the tile, narrowed by `Plan::cut`.
+    /// Cleanses one row, which is narrowed by `Plan::cut` and has its end.
     #[inline]
-    pub fn run_one<'a>(
-        &self,
-        work: &'a mut Workspace,
-        gather: impl FnOnce(&mut Tile),
-    ) -> Result<(Row<'a>, End), Fault> {
+    pub fn run_one<'a>(&self, work: &'a mut Workspace, row: &[u8]) -> Result<(Row<'a>, End), Fault> {
         work.tile.truncate(0);
-        gather(&mut work.tile);
+        work.tile.push(row);
         self.run_passes(work, 1)?;
         let (&end, text) = work.tile.text().split_last().expect("a row has an end");
-        let row = Row { padded: work.tile.padded(), len: text.len(), is_ascii: work.tile.next_wide(0) > text.len() };
+        let row = work.tile.row(0..text.len());
         Ok((row, if self.is_too_long(text) { End::TooLong } else { End::of(end) }))
+    }
+
+    /// Cleanses one row, narrowed by `Plan::cut`, without a tile. `None` if it takes `run_one` after all.
+    #[inline(always)]
+    pub fn run_short<S: Simd>(&self, mut row: Short<S>) -> Option<Short<S>> {
+        for pass in &self.passes {
+            row = row.through(pass)?;
+        }
+        self.max_length.is_none_or(|max| row.len() <= max).then_some(row)
     }
 
     #[inline]
@@ -96,8 +101,10 @@ impl Plan {
         }
         work.tile.seal();
         for pass in &self.passes {
-            pass.run(self.level, &work.tile, &mut work.spare, limit, &mut work.scratch)?;
-            swap(&mut work.tile, &mut work.spare);
+            if !pass.skips(self.level, &work.tile) {
+                pass.run(self.level, &work.tile, &mut work.spare, limit, &mut work.scratch)?;
+                swap(&mut work.tile, &mut work.spare);
+            }
         }
         Ok(())
     }

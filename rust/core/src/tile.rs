@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::simd::{BLOCK, Block, Level, Simd, dispatch, store_positions};
+use crate::simd::{BLOCK, Block, Level, Simd, dispatch, first_bits, is_wide, store_positions};
 
 /// The byte that closes a row, and what it says about the row. Operations skip all but `Text`.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -82,6 +82,11 @@ impl Tile {
     }
 
     #[inline(always)]
+    pub fn row(&self, range: Range<usize>) -> Row<'_> {
+        Row { padded: &self.bytes[range.start..], len: range.end - range.start }
+    }
+
+    #[inline(always)]
     pub fn truncate(&mut self, len: usize) {
         self.len = self.len.min(len);
     }
@@ -126,6 +131,26 @@ impl Tile {
         room[..text.len()].copy_from_slice(text);
         room[text.len()] = end as u8;
         self.len += text.len() + 1;
+    }
+
+    /// `push` without the branches that `memcpy` takes on the length, where the CPU can do that.
+    #[inline(always)]
+    pub fn push_short<S: Simd>(&mut self, simd: S, text: &[u8]) {
+        if is_wide::<S>() && text.len() <= 2 * BLOCK {
+            let room = self.room(0);
+            Block::load_filled(simd, text, 0).store(window(room, 0));
+            Block::load_filled(simd, &text[text.len().min(BLOCK)..], 0).store(window(room, BLOCK));
+            self.len += text.len();
+        } else {
+            self.push(text);
+        }
+    }
+
+    /// Appends the first `len` bytes of a block.
+    #[inline(always)]
+    pub fn push_block<S: Simd>(&mut self, block: Block<S>, len: usize) {
+        block.store(window(self.room(0), 0));
+        self.len += len;
     }
 
     /// Appends the first `len` bytes of `padded`, which has a block more.
@@ -199,13 +224,12 @@ impl Tile {
         self.len.wrapping_neg() % BLOCK
     }
 
-    /// The position of the first byte from `at` on that is neither ASCII nor a row end, in a sealed tile.
+    /// Whether a sealed tile holds only ASCII and row ends.
     #[inline]
-    pub(crate) fn next_wide(&self, at: usize) -> usize {
-        dispatch!(Level::baseline(), simd => {
-            let wide_in = |at| Block::load(simd, self.bytes[at..].first_chunk().expect("it is padded")).within(0x80, End::LEAST - 1);
-            let found = (at..self.len).step_by(BLOCK).map(|at| (at, wide_in(at))).find(|&(_, wide)| wide != 0);
-            found.map_or(usize::MAX, |(at, wide)| at + wide.trailing_zeros() as usize)
+    pub(crate) fn is_ascii(&self, level: Level) -> bool {
+        dispatch!(level, simd => {
+            let mut blocks = self.blocks().iter();
+            blocks.all(#[inline(always)] |block| Block::load(simd, block).within(0x80, End::LEAST - 1) == 0)
         })
     }
 
@@ -257,12 +281,11 @@ pub(crate) fn window<T>(items: &mut [T], at: usize) -> &mut [T; BLOCK] {
     (&mut items[at..at + BLOCK]).try_into().expect("the range is one block")
 }
 
-/// One row's text, with whatever follows it in memory.
+/// One row's text in a tile, with whatever follows it there.
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
     pub padded: &'a [u8],
     pub len: usize,
-    pub is_ascii: bool,
 }
 
 impl<'a> Row<'a> {
@@ -270,6 +293,44 @@ impl<'a> Row<'a> {
     pub fn text(self) -> &'a [u8] {
         &self.padded[..self.len]
     }
+
+    #[inline(always)]
+    pub fn block<S: Simd>(self, simd: S, at: usize) -> Block<S> {
+        Block::load(simd, self.padded[at..].first_chunk().expect("it is padded"))
+    }
+
+    #[inline(always)]
+    pub fn is_ascii<S: Simd>(self, simd: S) -> bool {
+        none_marked::<S>(
+            self.len,
+            #[inline(always)]
+            |at| self.block(simd, at).at_least(0x80),
+        )
+    }
+
+    #[inline(always)]
+    pub fn equals<S: Simd>(self, simd: S, other: Row) -> bool {
+        let len = self.len.min(other.len);
+        (self.len == other.len)
+            & none_marked::<S>(
+                len,
+                #[inline(always)]
+                |at| self.block(simd, at).differs(other.block(simd, at)),
+            )
+    }
+}
+
+/// Whether `mark` finds nothing in the first `len` bytes. Lengths vary, so it reads two wide blocks before it branches.
+#[inline(always)]
+fn none_marked<S: Simd>(len: usize, mark: impl Fn(usize) -> u64) -> bool {
+    let (mut found, mut at) = (mark(0) & first_bits(len), BLOCK);
+    if is_wide::<S>() {
+        (found, at) = (found | mark(BLOCK) & first_bits(len.saturating_sub(BLOCK)), 2 * BLOCK);
+    }
+    while at < len && found == 0 {
+        (found, at) = (mark(at) & first_bits(len - at), at + BLOCK);
+    }
+    found == 0
 }
 
 /// A tile whose row ends have been found.
@@ -296,17 +357,11 @@ impl<'a> Rows<'a> {
         self.ranges().map(move |range| (&bytes[range.clone()], End::of(bytes[range.end])))
     }
 
-    /// `iter`, and whether each row is ASCII. Asking that of the whole tile spares a branch on each row's length.
+    /// `iter`, with what follows each row.
     #[inline(always)]
-    pub fn iter_with_ascii(self) -> impl Iterator<Item = (Row<'a>, End)> + 'a {
-        let (bytes, mut wide) = (self.tile.padded(), self.tile.next_wide(0));
-        self.ranges().map(move |range| {
-            let is_ascii = wide > range.end;
-            if !is_ascii {
-                wide = self.tile.next_wide(range.end);
-            }
-            (Row { padded: &bytes[range.start..], len: range.len(), is_ascii }, End::of(bytes[range.end]))
-        })
+    pub fn padded(self) -> impl Iterator<Item = (Row<'a>, End)> + 'a {
+        let bytes = self.tile.padded();
+        self.ranges().map(move |range| (self.tile.row(range.clone()), End::of(bytes[range.end])))
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 mod oracle;
 
 use fastrand::Rng;
-use oracle::{KINDS, PIECES, check, fused, ops, pick, plain, random_spec, text};
+use oracle::{KINDS, PIECES, check, fused, in_one_block, ops, pick, plain, random_spec, text};
 use textcleanse_core::ops::{Spec, Value};
 use textcleanse_core::simd::levels;
 use textcleanse_core::{End, Fault, Plan, RowFault};
@@ -58,7 +58,14 @@ fn cases_slid_across_block_edges() {
 
 #[test]
 fn every_character_between_others() {
-    let assigned = ('\0'..'\u{3400}').chain('\u{A000}'..'\u{AD00}').chain('\u{F900}'..'\u{11000}');
+    let ranges = [
+        '\0'..'\u{3400}',
+        '\u{4D00}'..'\u{4F00}',
+        '\u{9F00}'..'\u{AD00}',
+        '\u{D700}'..'\u{E100}',
+        '\u{F900}'..'\u{11000}',
+    ];
+    let assigned = ranges.into_iter().flatten();
     let rows: Vec<_> = assigned.map(|c| Some(format!("{c}A{c} e{c}Ж {c}"))).collect();
     let chains: [&[&str]; 4] = [
         &["to_ascii"],
@@ -68,6 +75,28 @@ fn every_character_between_others() {
     ];
     for chain in chains {
         check(&chain.iter().map(|kind| plain(kind)).collect::<Vec<_>>(), &rows);
+    }
+}
+
+#[test]
+fn long_runs_of_three_byte_characters() {
+    let rng = &mut Rng::with_seed(3);
+    for _ in 0..150 {
+        let starts = [0x900, 0xE00, 0x1E00, 0x3000, 0x3080, 0x4DA0, 0x6771, 0xABE0, 0xD780, 0xFF00];
+        let starts = [0; 2].map(|_| starts[rng.usize(..starts.len())]);
+        let letter = |rng: &mut Rng| char::from_u32(starts[rng.usize(..2)] + rng.u32(..96)).unwrap();
+        let row = |rng: &mut Rng| (0..rng.usize(..40)).map(|_| letter(rng)).collect::<String>() + pick(rng, PIECES);
+        let specs: Vec<_> = (0..2).map(|_| random_spec(rng, &["東", "か", "ก"])).collect();
+        check(&specs, &(0..150).map(|_| Some(row(rng))).collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn a_short_row_needs_no_tile() {
+    let specs = ["trim", "fold_latin", "join_initials", "title"].map(plain);
+    for (name, level) in levels().into_iter().skip(1) {
+        let result = in_one_block(&Plan::new(ops(&specs), End::Null, None, level), " j r cafe\u{301} ".as_bytes());
+        assert_eq!(result, Some(("Jr Cafe".into(), End::Text)), "{name}");
     }
 }
 

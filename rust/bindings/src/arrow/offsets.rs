@@ -67,7 +67,7 @@ impl<'a, I: OffsetSizeTrait, O: OffsetSizeTrait> OffsetsJob<'a, I, O> {
         let (room, nulls, mut written) = (staged.room(bytes + 4 * STEP), self.input.nulls(), 0);
         for ((row, pair), end) in (first..).zip(offsets.windows(2)).zip(ends) {
             let (source, len) = (&values[pair[0].as_usize()..], (pair[1] - pair[0]).as_usize());
-            prefetch(source, Tile::BYTES / 4);
+            prefetch(source.as_ptr(), Tile::BYTES / 4);
             let kept = cut(&source[..select_unpredictable(nulls.is_none_or(|nulls| nulls.is_valid(row)), len, 0)]);
             let (source, len) = (&source[kept.start..], kept.end - kept.start);
             match (source.first_chunk::<{ 4 * STEP }>(), room[written..].first_chunk_mut::<{ 4 * STEP }>()) {

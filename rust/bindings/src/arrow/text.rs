@@ -97,7 +97,7 @@ pub fn gather<'a, T>(
         return dispatch!(plan.level(), simd => {
             let rows = items.map(#[inline(always)] move |item| {
                 let (source, len) = locate(item, true);
-                prefetch(source, Tile::BYTES);
+                prefetch(source.as_ptr(), Tile::BYTES);
                 (source, len, End::Text)
             });
             tile.fill(simd, Tile::BYTES, mean, rows)
@@ -107,7 +107,7 @@ pub fn gather<'a, T>(
         let rows = (first..).zip(items).map(#[inline(always)] move |(row, item)| {
             let valid = nulls.is_none_or(|nulls| nulls.is_valid(row));
             let (source, len) = locate(item, valid);
-            prefetch(source, Tile::BYTES);
+            prefetch(source.as_ptr(), Tile::BYTES);
             let kept = if has_cuts { plan.cut(&source[..len]) } else { 0..len };
             (&source[kept.start..], kept.len(), select_unpredictable(valid, End::Text, null))
         });

@@ -73,7 +73,7 @@ impl<'a> ViewsJob<'a> {
         for ((row, &given), out) in (first..).zip(&self.input.views()[first..]).zip(out) {
             let given = select_unpredictable(nulls.is_none_or(|nulls| nulls.is_valid(row)), given, 0);
             let (source, len) = Self::locate(sources, row, given);
-            prefetch(source, Tile::BYTES / 4);
+            prefetch(source.as_ptr(), Tile::BYTES / 4);
             let kept = cut(&source[..len]);
             out.write(view(
                 &source[kept.start..],
@@ -114,7 +114,7 @@ impl Source for ViewsJob<'_> {
             views,
             #[inline(always)]
             move |(row, view), valid| {
-                prefetch(std::slice::from_ref(view), Tile::BYTES);
+                prefetch(view, Tile::BYTES);
                 Self::locate(sources, row, select_unpredictable(valid, *view, 0))
             },
         )

@@ -3,9 +3,10 @@
 use once_cell::race::OnceBox;
 
 use super::Scratch;
-use super::char_map::{CharMap, Entry};
+use super::char_map::CharMap;
+use super::entry::Entry;
 use super::map::{self, Mapping};
-use super::masks::{Forward, Text, ascii_spaces};
+use super::masks::{Forward, Text, ascii_spaces, split};
 use crate::chars::{Class, chars};
 use crate::ops::case::{Capitals, Case, two_letters};
 use crate::simd::{BLOCK, Block, Level, Simd, bits, dispatch};
@@ -22,20 +23,25 @@ impl CapitalsPass {
         limit: usize,
         scratch: &mut Scratch,
     ) -> Result<(), Fault> {
+        // One more mask than blocks lets the map pass read 64 bits from any position.
+        let count = input.blocks().len();
+        let [starts] = split(&mut scratch.masks, count + 1);
+        let mapping = dispatch!(level, simd => self.mapping(simd, input.padded(), starts));
+        map::run(level, &mapping, input, out, limit, &mut scratch.texts)
+    }
+
+    /// Fills all but the last of `starts` from as many blocks.
+    #[inline(always)]
+    pub(super) fn mapping<'a, S: Simd>(&self, simd: S, padded: &[u8], starts: &'a mut [u64]) -> Capitalised<'a> {
         static CASES: OnceBox<[CharMap; 2]> = OnceBox::new();
         let cases =
             CASES.get_or_init(|| Box::new([Case::Lower, Case::Title].map(|case| CharMap::new(vec![Box::new(case)]))));
-        // One more mask than blocks lets the map pass read 64 bits from any position.
-        scratch.masks.resize(scratch.masks.len().max(input.blocks().len() + 1), 0);
-        let starts = &mut scratch.masks[..input.blocks().len()];
+        let count = starts.len() - 1;
         match self.0 {
-            Capitals::Words => dispatch!(level, simd => find_words(simd, input.padded(), starts)),
-            style => {
-                dispatch!(level, simd => find_sentences(simd, input.padded(), style == Capitals::Sentences, starts))
-            }
+            Capitals::Words => find_words(simd, padded, &mut starts[..count]),
+            style => find_sentences(simd, padded, style == Capitals::Sentences, &mut starts[..count]),
         }
-        let mapping = Capitalised { style: self.0, starts: &scratch.masks, cases };
-        map::run(level, &mapping, input, out, limit, &mut scratch.texts)
+        Capitalised { style: self.0, starts, cases }
     }
 }
 
@@ -76,7 +82,7 @@ fn find_sentences<S: Simd>(simd: S, padded: &[u8], restarts: bool, starts: &mut 
     }
 }
 
-struct Capitalised<'a> {
+pub(super) struct Capitalised<'a> {
     style: Capitals,
     starts: &'a [u64],
     /// Lower case, then title case.
@@ -106,6 +112,20 @@ impl Mapping for Capitalised<'_> {
     fn map_pairs<S: Simd>(&self, page: u8, index: Block<S>, at: usize) -> [Block<S>; 2] {
         let (lower, title) = (self.cases[0].map_pairs(page, index, at), self.cases[1].map_pairs(page, index, at));
         [lower[0].with(self.starts_from(at), title[0]), lower[1].with(self.starts_from(at), title[1])]
+    }
+
+    #[inline(always)]
+    fn is_warm(&self) -> bool {
+        self.cases[0].is_warm()
+    }
+
+    fn groups(&self) -> [[u64; 16]; 3] {
+        let [lower, title] = self.cases.each_ref().map(CharMap::groups);
+        std::array::from_fn(|set| std::array::from_fn(|word| lower[set][word] & title[set][word]))
+    }
+
+    fn examine_group(&self, c: char) {
+        self.cases.iter().for_each(|case| case.examine_group(c));
     }
 
     #[inline(always)]

@@ -1,168 +1,113 @@
-//! A run of character-by-character operations, composed into tables.
-//!
-//! Every entry comes from running the operations' own definitions on that character, on first use.
+//! A run of character-by-character operations, composed into tables that are filled on first use.
 
 use std::mem::swap;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use once_cell::race::OnceBox;
-
+use super::entry::Entry;
 use super::map::{DROP, LOOK_UP, Mapping};
+use super::memo::Memo;
 use super::pairs::Pages;
+use super::triples::Groups;
 use crate::MAX_VALUE_BYTES;
-use crate::chars::{CharTable, Class, decode_first, decode_last};
-use crate::ops::{Context, MapOp, compose};
+use crate::chars::{CharTable, decode_first, decode_last};
+use crate::ops::MapOp;
 use crate::simd::{AsciiTable, Block, Simd};
 
-/// What a character becomes: up to seven bytes, and in the eighth their number and some flags.
-#[derive(Clone, Copy)]
-pub struct Entry(u64);
-
-impl Entry {
-    /// It holds the character's result.
-    const READY: u64 = 1 << 63;
-    /// The result depends on the character on each side.
-    const NEEDS_NEIGHBOURS: u64 = 1 << 62;
-    /// The character is ready, and every operation finds it where it looks for a neighbour.
-    const SOLID: u64 = 1 << 61;
-    /// The character stays as it is.
-    const SAME: u64 = 1 << 59;
-    /// The row must go through the operations one by one.
-    const NEEDS_ROW: Self = Self(1 << 60);
-
-    fn of(text: &[u8]) -> Self {
-        if text.len() > 7 {
-            return Self::NEEDS_ROW;
-        }
-        let mut bytes = [0, 0, 0, 0, 0, 0, 0, text.len() as u8];
-        bytes[..text.len()].copy_from_slice(text);
-        Self(u64::from_le_bytes(bytes) | Self::READY)
-    }
-
-    #[inline(always)]
-    pub fn is_ready(self) -> bool {
-        self.0 & Self::READY != 0
-    }
-
-    #[inline(always)]
-    pub fn is_same(self) -> bool {
-        self.0 & Self::SAME != 0
-    }
-
-    #[inline(always)]
-    pub fn bytes(self) -> [u8; 8] {
-        self.0.to_le_bytes()
-    }
-
-    #[inline(always)]
-    pub fn len(self) -> usize {
-        (self.0 >> 56 & 7) as usize
-    }
-}
-
-/// A character between its neighbours; `None` is the edge of the row.
-type Window = (Option<char>, char, Option<char>);
-
-/// Real text has a few thousand windows. Once the slots are taken, further ones cost a slow row.
-const WINDOW_SLOTS: usize = 1 << 14;
-const WINDOW_PROBES: usize = 8;
+/// The vector tables for wider characters take as long to make as this many blocks take without them.
+const WARM_BLOCKS: usize = 32;
 
 pub struct CharMap {
     ops: Vec<Box<dyn MapOp>>,
     ascii: AsciiTable,
     drops_ascii: bool,
+    keeps_ascii: bool,
     entries: CharTable,
+    wide_blocks: AtomicUsize,
     pairs: Pages<[AsciiTable; 2]>,
-    windows: OnceBox<Vec<OnceBox<(Window, Entry)>>>,
+    /// The groups that stay as they are, those that go, and all that have been examined.
+    groups: [Groups; 3],
+    /// Characters in their context. Real text has a few thousand; once it is full, further ones cost a slow row.
+    windows: Memo,
 }
 
 impl CharMap {
     pub fn new(ops: Vec<Box<dyn MapOp>>) -> Self {
         let mut texts = Default::default();
         let ascii = AsciiTable::new(std::array::from_fn(|byte| {
-            let entry = derive(&ops, char::from(byte as u8), &mut texts);
+            let entry = Entry::alone(&ops, char::from(byte as u8), &mut texts);
             match entry.len() {
                 0 if entry.is_ready() => DROP,
                 1 => entry.bytes()[0],
                 _ => LOOK_UP,
             }
         }));
-        let drops_ascii = (0..128).any(|byte| ascii.get(byte) == DROP);
-        Self { ops, ascii, drops_ascii, entries: CharTable::new(), pairs: Pages::new(), windows: OnceBox::new() }
+        Self {
+            drops_ascii: (0..128).any(|byte| ascii.get(byte) == DROP),
+            keeps_ascii: (0..128).all(|byte| ascii.get(byte) == byte),
+            ops,
+            ascii,
+            entries: CharTable::new(),
+            wide_blocks: AtomicUsize::new(0),
+            pairs: Pages::new(),
+            groups: Default::default(),
+            windows: Memo::default(),
+        }
     }
 
+    /// Whether it leaves all ASCII text as it is.
+    #[inline(always)]
+    pub fn keeps_ascii(&self) -> bool {
+        self.keeps_ascii
+    }
+
+    #[inline(always)]
     fn entry(&self, c: char) -> Entry {
-        Entry(self.entries.get(c, |c| derive(&self.ops, c, &mut Default::default()).0))
+        Entry(self.entries.get(c, |c| Entry::alone(&self.ops, c, &mut Default::default()).0))
     }
 
-    fn entry_in(&self, window: Window) -> Entry {
-        let slots = self.windows.get_or_init(|| Box::new((0..WINDOW_SLOTS).map(|_| OnceBox::new()).collect()));
-        let code = |c: Option<char>| c.map_or(0, u64::from);
-        let key = code(window.0) << 42 | u64::from(window.1) << 21 | code(window.2);
-        let first = (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 40) as usize;
-        (first..first + WINDOW_PROBES)
-            .map(|slot| slots[slot % WINDOW_SLOTS].get_or_init(|| Box::new((window, self.derive_in(window)))))
-            .find(|(stored, _)| *stored == window)
-            .map_or(Entry::NEEDS_ROW, |&(_, entry)| entry)
+    /// The entry for three characters in a row. `kind` tells apart what is asked about them.
+    #[inline(always)]
+    fn window(&self, kind: bool, chars: [Option<char>; 3], derive: impl FnOnce() -> Entry) -> Entry {
+        let key = chars.into_iter().fold(u64::from(kind), |key, c| key << 21 | c.map_or(0, |c| u64::from(c) + 1));
+        self.windows.get(key, || derive().0).map_or(Entry::NEEDS_ROW, Entry)
     }
 
-    /// The window's result, less what the neighbours become.
-    fn derive_in(&self, (before, c, after): Window) -> Entry {
-        let sides = [before, after].map(|side| side.map(|c| self.entry(c)));
-        if sides.iter().flatten().any(|side| side.0 & Entry::SOLID == 0) {
-            return Entry::NEEDS_ROW;
+    /// The entry of `mark`, as the first or second that follows its base at the end of `before`.
+    #[inline(always)]
+    fn attached(&self, before: &[u8], mark: char) -> Option<Entry> {
+        let last = decode_last(before)?;
+        let entry = self.window(true, [None, Some(last), Some(mark)], || Entry::attached(&self.ops, &[last, mark]));
+        if entry != Entry::NEEDS_BASE {
+            return Some(entry);
         }
-        // What `c` becomes here may call for more context in a later operation, so each step is checked.
-        let mut parts = [before, Some(c), after].map(String::from_iter);
-        for op in &self.ops {
-            if context(op.as_ref(), &parts[1]) == Context::Row {
-                return Entry::NEEDS_ROW;
-            }
-            let [before, whole, after] = [&parts[0], &parts.concat(), &parts[2]].map(|text| {
-                let mut out = String::new();
-                op.apply(text, &mut out);
-                out
-            });
-            let middle = whole[before.len()..whole.len() - after.len()].to_owned();
-            if middle.len() > LONGEST_STEP {
-                return Entry::NEEDS_ROW;
-            }
-            parts = [before, middle, after];
-        }
-        Entry::of(parts[1].as_bytes())
+        let cluster = [decode_last(&before[..before.len() - last.len_utf8()])?, last, mark];
+        Some(self.window(true, cluster.map(Some), || Entry::attached(&self.ops, &cluster)))
     }
-}
 
-/// A character that grows past this between operations is not worth following.
-const LONGEST_STEP: usize = 64;
-
-fn context(op: &dyn MapOp, text: &str) -> Context {
-    let of = |c| if op.composes() && !Class::of(c).is(Class::COMPOSED) { Context::Row } else { op.context(c) };
-    text.chars().map(of).max().unwrap_or(Context::None)
-}
-
-fn derive(ops: &[Box<dyn MapOp>], c: char, [text, next]: &mut [String; 2]) -> Entry {
-    text.clear();
-    text.push(c);
-    let mut solid = true;
-    for op in ops {
-        match context(op.as_ref(), text) {
-            Context::None if text.len() <= LONGEST_STEP => {}
-            Context::Neighbours => return Entry(Entry::NEEDS_NEIGHBOURS),
-            _ => return Entry::NEEDS_ROW,
-        }
-        solid &= !text.is_empty() && !text.chars().any(|c| op.looks_past(c));
-        next.clear();
-        op.map(text, next);
-        swap(text, next);
+    #[inline(never)]
+    fn between(&self, before: &[u8], c: char, rest: &[u8]) -> Option<Entry> {
+        let (before, after) = (decode_last(before), decode_first(rest));
+        // A mark could make another character of the neighbour.
+        let beyond = after.and_then(|after| decode_first(&rest[after.len_utf8()..]));
+        beyond
+            .is_none_or(|beyond| self.entry(beyond) != Entry::NEEDS_BASE)
+            .then(|| self.window(false, [before, Some(c), after], || Entry::between(&self.ops, before, c, after)))
     }
-    let entry = Entry(Entry::of(text.as_bytes()).0 | if text.chars().eq([c]) { Entry::SAME } else { 0 });
-    if solid && entry.is_ready() { Entry(entry.0 | Entry::SOLID) } else { entry }
 }
 
 impl Mapping for CharMap {
     #[inline(always)]
     fn map_ascii<S: Simd>(&self, block: Block<S>, _: usize) -> Block<S> {
         block.look_up(&self.ascii)
+    }
+
+    #[inline(always)]
+    fn is_warm(&self) -> bool {
+        let seen = self.wide_blocks.load(Relaxed);
+        if seen < WARM_BLOCKS {
+            self.wide_blocks.store(seen + 1, Relaxed);
+        }
+        seen >= WARM_BLOCKS
     }
 
     #[inline(always)]
@@ -183,6 +128,21 @@ impl Mapping for CharMap {
         [index.look_up(first), index.look_up(second)]
     }
 
+    fn groups(&self) -> [[u64; 16]; 3] {
+        self.groups.each_ref().map(Groups::words)
+    }
+
+    fn examine_group(&self, c: char) {
+        let [same, dropped, examined] = &self.groups;
+        let entries = || Groups::members(c).map(|c| self.entry(c));
+        if entries().all(Entry::is_same) {
+            same.insert(c);
+        } else if entries().all(|entry| entry.is_ready() && entry.len() == 0) {
+            dropped.insert(c);
+        }
+        examined.insert(c);
+    }
+
     #[inline(always)]
     fn drops_ascii(&self) -> bool {
         self.drops_ascii
@@ -193,40 +153,17 @@ impl Mapping for CharMap {
         Entry(self.entries.peek(code))
     }
 
+    #[inline(always)]
     fn resolve(&self, text: &[u8], at: usize, c: char) -> Entry {
-        let entry = self.entry(c);
-        if entry.0 & Entry::NEEDS_NEIGHBOURS == 0 {
-            return entry;
+        match self.entry(c) {
+            Entry::NEEDS_BASE => self.attached(&text[..at], c),
+            Entry::NEEDS_NEIGHBOURS => self.between(&text[..at], c, &text[at + c.len_utf8()..]),
+            entry => Some(entry),
         }
-        self.entry_in((decode_last(&text[..at]), c, decode_first(&text[at + c.len_utf8()..])))
-    }
-
-    fn accented(&self, text: &[u8], at: usize, mark: char) -> Option<(usize, Entry)> {
-        let base = Some(char::from(*text[..at].last()?)).filter(|base| base.is_ascii() && self.ops[0].composes())?;
-        let is_ready = |c: Option<char>| c.is_none_or(|c| self.entry(c).is_ready());
-        // Nothing more may combine with it, and nothing before it may have depended on the bare letter.
-        let is_apart = is_ready(Some(base))
-            && is_ready(decode_first(&text[at + mark.len_utf8()..]))
-            && decode_last(&text[..at - 1]).is_none_or(|c| self.entry(c).0 & Entry::NEEDS_NEIGHBOURS == 0);
-        let entry = self.entry(unicode_normalization::char::compose(base, mark)?);
-        (is_apart && entry.is_ready()).then(|| (self.entry(base).len(), entry))
+        .unwrap_or(Entry::NEEDS_ROW)
     }
 
     fn map_row(&self, row: &str, [text, next]: &mut [String; 2]) {
-        // Decomposed accents are the usual reason to be here, and once they are composed the table has them.
-        if self.ops[0].composes() {
-            let mut bytes = std::mem::take(text).into_bytes();
-            bytes.clear();
-            let all_ready = compose(row).chars().map(|c| self.entry(c)).all(|entry| {
-                bytes.extend_from_slice(&entry.bytes());
-                bytes.truncate(bytes.len() - 8 + entry.len());
-                entry.is_ready()
-            });
-            *text = String::from_utf8(bytes).unwrap_or_default();
-            if all_ready {
-                return;
-            }
-        }
         for (index, op) in self.ops.iter().enumerate() {
             next.clear();
             op.apply(if index == 0 { row } else { text }, next);

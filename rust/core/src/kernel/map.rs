@@ -1,14 +1,16 @@
 //! The pass that rewrites characters by table.
 //!
-//! A block of ASCII is one look-up and one compress, and two-byte characters add a look-up. What
-//! is longer, before or after, is spliced in one character at a time, and a row with a character that no table can decide is done again by the operations' definitions.
+//! A block of ASCII is one look-up and one compress, and wider characters add a look-up. What the tables
+//! do not settle is spliced in one character at a time, and a row with a character that no entry can
+//! decide is done again by the operations' definitions.
 
-use super::char_map::Entry;
+use super::entry::Entry;
 use super::masks::Text;
-use super::pairs::{Pairs, WORTHWHILE_BYTES};
+use super::pairs::Pairs;
+use super::triples::{Groups, Triples};
 use super::{as_text, within};
 use crate::chars::decode_first;
-use crate::simd::{BLOCK, Block, Level, Simd, bits, dispatch, first_bits};
+use crate::simd::{AsciiTable, BLOCK, Block, Level, Simd, bits, dispatch, first_bits};
 use crate::tile::window;
 use crate::{End, Fault, Tile};
 
@@ -21,8 +23,16 @@ pub trait Mapping {
     /// Maps the ASCII bytes of the block that starts at `at`.
     fn map_ascii<S: Simd>(&self, block: Block<S>, at: usize) -> Block<S>;
 
+    /// Counts a block with wider characters. Returns whether there have been enough to make their tables.
+    fn is_warm(&self) -> bool;
+
     /// The two bytes that each character of `page` becomes, both at the position of its first byte.
     fn map_pairs<S: Simd>(&self, page: u8, index: Block<S>, at: usize) -> [Block<S>; 2];
+
+    /// The `Groups` of three-byte characters that stay as they are, that go, and that have been examined.
+    fn groups(&self) -> [[u64; 16]; 3];
+
+    fn examine_group(&self, c: char);
 
     /// Whether `map_ascii` ever gives `DROP`.
     fn drops_ascii(&self) -> bool;
@@ -32,11 +42,6 @@ pub trait Mapping {
 
     /// The entry for `c`, which stands at `at` in `text`. If it is not ready, it takes `map_row`.
     fn resolve(&self, text: &[u8], at: usize, c: char) -> Entry;
-
-    /// For a combining `mark` at `at` on an ASCII letter: how many bytes the letter became, and the entry of the two together.
-    fn accented(&self, _text: &[u8], _at: usize, _mark: char) -> Option<(usize, Entry)> {
-        None
-    }
 
     /// Leaves the row's result in the first of `texts`.
     fn map_row(&self, row: &str, texts: &mut [String; 2]);
@@ -86,17 +91,37 @@ fn map_by_table<S: Simd>(
     out: &mut Tile,
 ) -> Result<usize, usize> {
     let room = out.room(input.len() - at + SPLICE_ROOM);
-    let (mut written, full) = (0, room.len() - SPLICE_ROOM);
+    let (mut written, full, mut groups) = (0, room.len() - SPLICE_ROOM, None);
     let (padded, len) = (input.padded(), input.len());
-    let drops = mapping.drops_ascii();
     while at < len && written <= full {
-        let text = Text::at(simd, padded, at);
-        let mut mapped = mapping.map_ascii(text.block, at);
-        let (mut others, mut drops, mut step) = (text.leads | mapped.is(LOOK_UP), drops, BLOCK);
-        if others != 0
-            && len >= WORTHWHILE_BYTES
-            && let Some(pairs) = Pairs::of(&text)
-        {
+        match map_block(simd, mapping, padded, at, &mut groups, room, &mut written) {
+            Ok(next) => at = next,
+            stuck => {
+                out.advance(written);
+                return stuck;
+            }
+        }
+    }
+    out.advance(written);
+    Ok(at)
+}
+
+/// Maps the block at `at` to `written` in `room`, which has `SPLICE_ROOM` from there. Returns as `map_by_table`.
+#[inline(always)]
+pub fn map_block<S: Simd>(
+    simd: S,
+    mapping: &impl Mapping,
+    padded: &[u8],
+    at: usize,
+    groups: &mut Option<[AsciiTable; 3]>,
+    room: &mut [u8],
+    written: &mut usize,
+) -> Result<usize, usize> {
+    let text = Text::at(simd, padded, at);
+    let mut mapped = mapping.map_ascii(text.block, at);
+    let (mut others, mut drops, mut step) = (text.leads | mapped.is(LOOK_UP), mapping.drops_ascii(), BLOCK);
+    if others != 0 && mapping.is_warm() {
+        if let Some(pairs) = Pairs::of(&text) {
             pairs.each_page(
                 #[inline(always)]
                 |page, leads| {
@@ -108,86 +133,104 @@ fn map_by_table<S: Simd>(
             (drops, step) = (true, BLOCK - (pairs.leads >> 63) as usize);
             others = (others & !pairs.leads | pairs.leads & mapped.is(LOOK_UP)) & first_bits(step);
         }
-        // Most scripts of three-byte characters have no case, and pass most tables unchanged.
-        if others != 0 {
-            let bytes: &[u8; BLOCK + 2] = padded[at..].first_chunk().expect("a tile has a block of padding");
-            for offset in bits(others & text.block.within(0xE1, 0xEF)) {
-                let [first, second, third] = [0, 1, 2].map(|next| u32::from(bytes[offset + next]));
-                let entry = mapping.peek((first & 0x0F) << 12 | (second & 0x3F) << 6 | third & 0x3F, at + offset);
-                others ^= u64::from(entry.is_same() & (second & 0xC0 == 0x80) & (third & 0xC0 == 0x80)) << offset;
-            }
-        }
-        if others == 0 && !drops {
-            mapped.store(window(room, written));
-            (written, at) = (written + BLOCK, at + BLOCK);
-        } else if others == 0 {
-            written += mapped.compress(!mapped.is(DROP) & first_bits(step), window(room, written));
-            at += step;
-        } else {
-            let keep = !mapped.is(DROP) & first_bits(step) | others;
-            let mut ascii = [0; 2 * BLOCK];
-            mapped.compress(keep, window(&mut ascii, 0));
-            let room = room[written..].first_chunk_mut().expect("there is room");
-            let (count, next) = splice(mapping, padded, at, others, keep, &ascii, room);
-            written += count;
-            match next {
-                Ok(end) => at += end.max(step),
-                Err(_) => {
-                    out.advance(written);
-                    return next;
-                }
-            }
+        if others & text.block.within(0xE0, 0xEF) != 0 {
+            let (same, gone) = settle_triples(mapping, &text, at, groups);
+            (mapped, drops) = (mapped.set(gone | gone << 1 | gone << 2, DROP), true);
+            others &= !(same | gone);
         }
     }
-    out.advance(written);
-    Ok(at)
+    if others == 0 && !drops {
+        mapped.store(window(room, *written));
+        *written += BLOCK;
+        Ok(at + BLOCK)
+    } else if others == 0 {
+        *written += mapped.compress(!mapped.is(DROP) & first_bits(step), window(room, *written));
+        Ok(at + step)
+    } else {
+        let keep = !mapped.is(DROP) & first_bits(step) | others;
+        let mut ascii = [0; 2 * BLOCK];
+        mapped.compress(keep, window(&mut ascii, 0));
+        // A mark may take back what its base became.
+        let start = written.saturating_sub(Entry::MOST_UNDONE);
+        let room = room[start..].first_chunk_mut().expect("there is room");
+        let (count, end) = splice(mapping, padded, at, (others, keep), &ascii, room, *written - start);
+        *written = start + count;
+        Ok(at + end?.max(step))
+    }
+}
+
+/// The first bytes of the three-byte characters that stay as they are, and of those in this block that go.
+#[inline(always)]
+fn settle_triples<S: Simd>(
+    mapping: &impl Mapping,
+    text: &Text<S>,
+    at: usize,
+    groups: &mut Option<[AsciiTable; 3]>,
+) -> (u64, u64) {
+    let triples = Triples::of(text);
+    let (mut same, mut gone) = (0, 0);
+    // A table costs more to fetch than a few characters do to look up.
+    if groups.is_some() || triples.leads.count_ones() > 8 && at > 0 {
+        let tables = match groups {
+            Some(tables) => tables,
+            None => groups.insert(mapping.groups().map(Groups::table)),
+        };
+        (same, gone) = (triples.among(&tables[0]), triples.among(&tables[1]) & first_bits(BLOCK - 2));
+        if triples.leads & !(same | gone) != 0
+            && let Some(offset) = bits(triples.leads & !triples.among(&tables[2])).next()
+            && let Some(c) = decode_first(text.from(offset))
+        {
+            mapping.examine_group(c);
+            *groups = None;
+        }
+    }
+    for offset in bits(triples.leads & !(same | gone)) {
+        let [first, second, third] = [0, 1, 2].map(|next| u32::from(text.from(offset)[next]));
+        let entry = mapping.peek((first & 0x0F) << 12 | (second & 0x3F) << 6 | third & 0x3F, at + offset);
+        same |= u64::from(entry.is_same()) << offset;
+    }
+    (same, gone)
 }
 
 /// More than a block can grow to, with a power of two to mask positions by.
-const SPLICE_ROOM: usize = 512 + BLOCK;
+pub const SPLICE_ROOM: usize = 512 + BLOCK;
 
-/// Writes the block at `at`: the entries of the characters in `others`, between stretches of `ascii`,
-/// which holds the bytes in `keep`. Returns the bytes written, and the offset at which the last
-/// entry ends or the position at which it is stuck.
+/// Writes the block at `at` from `written` on: the entries of the characters in `others`, between stretches
+/// of `ascii`, which holds the bytes in `keep`. Returns where it stopped writing, and the offset at
+/// which the last entry ends or the position at which it is stuck.
 #[inline(always)]
 fn splice(
     mapping: &impl Mapping,
     text: &[u8],
     at: usize,
-    others: u64,
-    keep: u64,
+    (others, keep): (u64, u64),
     ascii: &[u8; 2 * BLOCK],
     out: &mut [u8; SPLICE_ROOM],
+    mut written: usize,
 ) -> (usize, Result<usize, usize>) {
-    let (mut written, mut copied, mut end) = (0, 0, 0);
+    let (mut copied, mut end) = (0, 0);
     // The masks change nothing, but spare the bounds checks.
     let copy = |out: &mut [u8; SPLICE_ROOM], to: usize, from: usize| {
         out[to & 511..][..BLOCK].copy_from_slice(&ascii[from & 63..][..BLOCK]);
     };
-    let bytes: &[u8; BLOCK + 1] = text[at..].first_chunk().expect("a tile has a block of padding");
+    let bytes: &[u8; BLOCK + 3] = text[at..].first_chunk().expect("a tile has a block of padding");
     for offset in bits(others) {
         let rank = (keep & ((1 << offset) - 1)).count_ones() as usize;
         copy(out, written, copied);
         written += rank - copied;
 
-        let (first, second) = (bytes[offset], bytes[offset + 1]);
-        let mut entry = mapping.peek(u32::from(first & 0x1F) << 6 | u32::from(second & 0x3F), at + offset);
-        let mut width = 2;
-        if !(matches!(first, 0xC2..0xE0) && second & 0xC0 == 0x80 && entry.is_ready()) {
-            let Some(c) = decode_first(&text[at + offset..]) else { return (written, Err(at + offset)) };
-            (entry, width) = (mapping.peek(c as u32, at + offset), c.len_utf8());
-            if !entry.is_ready() {
-                entry = mapping.resolve(text, at + offset, c);
-                if !entry.is_ready() {
-                    let accented = mapping.accented(text, at + offset, c).filter(|&(undone, _)| undone <= written);
-                    let Some((undone, both)) = accented else { return (written, Err(at + offset)) };
-                    (written, entry) = (written - undone, both);
-                }
+        let Some(c) = decode_first(&bytes[offset..offset + 4]) else { return (written, Err(at + offset)) };
+        let mut entry = mapping.peek(c as u32, at + offset);
+        if !entry.is_ready() {
+            entry = mapping.resolve(text, at + offset, c);
+            if !entry.is_ready() || entry.undone() > written {
+                return (written, Err(at + offset));
             }
+            written -= entry.undone();
         }
         out[written & 511..][..8].copy_from_slice(&entry.bytes());
         written += entry.len();
-        (copied, end) = (rank + width, offset + width);
+        (copied, end) = (rank + c.len_utf8(), offset + c.len_utf8());
     }
     copy(out, written, copied);
     written += (keep & !first_bits(end)).count_ones() as usize;

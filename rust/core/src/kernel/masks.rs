@@ -103,15 +103,34 @@ impl<'a, S: Simd> Text<'a, S> {
         Self { block, ends, tails: block.within(0x80, 0xBF), leads, bytes }
     }
 
+    /// The four bytes from an offset in the block.
     #[inline(always)]
-    pub fn byte(&self, at: usize) -> u8 {
-        self.bytes[at % BLOCK]
+    pub fn from(&self, offset: usize) -> &'a [u8] {
+        &self.bytes[offset % BLOCK..][..4]
     }
 
-    /// The block that starts one byte later.
+    /// The block that starts up to three bytes later.
     #[inline(always)]
-    pub fn next_bytes(&self) -> Block<S> {
-        Block::load(self.block.simd(), self.bytes[1..].first_chunk().expect("it is longer than a block"))
+    pub fn bytes_after(&self, count: usize) -> Block<S> {
+        Block::load(self.block.simd(), self.bytes[count..].first_chunk().expect("it is longer than a block"))
+    }
+
+    /// The first bytes of nearly all Chinese characters and Hangul syllables: plain letters without case.
+    #[inline(always)]
+    pub fn ideographs(&self) -> u64 {
+        let (block, next) = (self.block, self.bytes_after(1));
+        block.within(0xE5, 0xE9)
+            | block.within(0xEB, 0xEC)
+            | block.is(0xE4) & next.at_least(0xB8)
+            | block.is(0xEA) & next.at_least(0xB0)
+            | block.is(0xED) & !next.at_least(0x9E)
+    }
+
+    /// Few pairs of bytes start a blank outside ASCII, which spares most scripts a look-up.
+    #[inline(always)]
+    pub fn may_be_wide_blanks(&self) -> u64 {
+        let (block, next) = (self.block, self.bytes_after(1));
+        block.is(0xC2) | block.within(0xE1, 0xE2) | block.is(0xE3) & next.is(0x80) | block.is(0xEF) & next.is(0xBB)
     }
 
     #[inline(always)]
@@ -146,8 +165,15 @@ impl<'a, S: Simd> Text<'a, S> {
             );
             leads &= !pairs.leads;
         }
+        if leads != 0 {
+            let ideographs = self.ideographs();
+            for (mask, wanted) in masks.iter_mut().zip(classes) {
+                *mask |= if Class::LETTER.is(wanted) { ideographs } else { 0 };
+            }
+            leads &= !ideographs;
+        }
         for at in bits(leads) {
-            let class = decode_first(&self.bytes[at..]).map_or(Class::NONE, Class::of);
+            let class = decode_first(self.from(at)).map_or(Class::NONE, Class::of);
             for (mask, wanted) in masks.iter_mut().zip(classes) {
                 *mask |= u64::from(class.is(wanted)) << at;
             }

@@ -2,17 +2,22 @@
 
 mod capitals;
 mod char_map;
+mod entry;
 mod ids;
 mod map;
 pub(crate) mod masks;
+mod memo;
 mod pairs;
 mod replace;
 mod rows;
+mod short;
 mod spaces;
+mod triples;
 mod words;
 
 pub use capitals::CapitalsPass;
 pub use char_map::CharMap;
+pub use short::Short;
 pub use spaces::SpacesPass;
 
 use crate::ops::ids::IdRule;
@@ -46,6 +51,12 @@ impl Pass {
     /// Whether it can end a row of text as something else.
     pub fn can_reject(&self) -> bool {
         matches!(self, Self::Id(_) | Self::Row(_))
+    }
+
+    /// Whether it is plain that it would leave a sealed tile as it is.
+    #[inline(always)]
+    pub fn skips(&self, level: Level, input: &Tile) -> bool {
+        matches!(self, Self::Map(chars) if chars.keeps_ascii() && input.is_ascii(level))
     }
 
     /// Reads a sealed tile and writes one. It stops with `Fault::TooLarge` soon after the output passes `limit` bytes.

@@ -8,9 +8,6 @@ use once_cell::race::OnceBox;
 use super::masks::Text;
 use crate::simd::{Block, Simd, is_wide};
 
-/// Building a page takes as long as mapping a few thousand characters one by one.
-pub const WORTHWHILE_BYTES: usize = 2048;
-
 /// Something for each 128 two-byte characters, made on first use.
 pub struct Pages<T>([OnceBox<T>; 16]);
 
@@ -48,7 +45,7 @@ impl<'a, S: Simd> Pairs<'a, S> {
     /// `None` where there are too few to pay for the look-up.
     #[inline(always)]
     pub fn of(text: &'a Text<'a, S>) -> Option<Self> {
-        let next = text.next_bytes();
+        let next = text.bytes_after(1);
         let leads = text.block.within(0xC2, 0xDF) & next.within(0x80, 0xBF);
         (leads.count_ones() >= if is_wide::<S>() { 1 } else { 5 }).then(|| Self {
             text,
@@ -62,7 +59,7 @@ impl<'a, S: Simd> Pairs<'a, S> {
     pub fn each_page(&self, mut visit: impl FnMut(u8, u64)) {
         let mut left = self.leads;
         while left != 0 {
-            let first = self.text.byte(left.trailing_zeros() as usize) & !1;
+            let first = self.text.from(left.trailing_zeros() as usize)[0] & !1;
             let leads = left & self.text.block.within(first, first | 1);
             visit(first >> 1, leads);
             left &= !leads;

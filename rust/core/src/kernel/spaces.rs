@@ -3,7 +3,7 @@
 //! It marks the whitespace of the whole tile, decides from the masks alone, and then writes. The
 //! deciding loop needs only each mask's two neighbours, so the compiler runs it on many masks at once.
 
-use super::masks::{ascii_spaces, split, spread_back};
+use super::masks::{Text, ascii_spaces, split, spread_back};
 use super::words::{self, WordMasks};
 use crate::chars::{Class, decode_first};
 use crate::ops::slices::Sides;
@@ -62,31 +62,41 @@ impl SpacesPass {
         words: &mut Vec<WordMasks>,
     ) {
         let count = input.blocks().len();
-        let [ends, spaces, blanks, dropped, blanked] = split(memory, count + 2);
-        let mut m = Masks { ends, spaces, blanks, dropped, blanked };
-        let inner = 1..count + 1;
+        words.resize(words.len().max(count), WordMasks::default());
+        let (masks, words, room) = (split(memory, count + 2), &mut words[..count], out.room(input.len()));
+        let written = dispatch!(level, simd => self.edit(simd, input.padded(), masks, words, room));
+        out.advance(written - input.filling());
+    }
 
-        let has_blank_block = dispatch!(level, simd => mark(simd, input, &mut m));
+    /// Writes as many blocks of `padded` as there are `words`, and returns their bytes. The `masks` have two more.
+    #[inline(always)]
+    pub(super) fn edit<S: Simd>(
+        &self,
+        simd: S,
+        padded: &[u8],
+        [ends, spaces, blanks, dropped, blanked]: [&mut [u64]; 5],
+        words: &mut [WordMasks],
+        room: &mut [u8],
+    ) -> usize {
+        let mut m = Masks { ends, spaces, blanks, dropped, blanked };
+        let (blocks, inner) = (&padded.as_chunks().0[..words.len()], 1..words.len() + 1);
+        let has_blank_block = mark(simd, padded, blocks, &mut m);
         // Whitespace between initials is never between digits, so there it goes anyway.
         if self.separate_digits {
             let edits = (&mut m.dropped[inner.clone()], &mut m.blanked[inner.clone()]);
-            words::separate_digits(level, input, &m.blanks[inner.clone()], edits, words);
+            words::separate_digits(simd, padded, &m.blanks[inner], edits, words);
         } else if self.join_initials {
-            words::join_initials(level, input, &m.spaces[inner.clone()], &mut m.dropped[inner.clone()], words);
+            words::join_initials(simd, padded, &m.spaces[inner.clone()], &mut m.dropped[inner], words);
         }
-        if has_blank_block {
+        if has_blank_block && blocks.len() > 1 {
             self.trim_blank_blocks(&mut m);
         }
-        let room = out.room(input.len());
-        let written = dispatch!(level, simd => {
-            self.decide(&mut m);
-            let mut written = 0;
-            for (block, (dropped, blanked)) in input.blocks().iter().zip(m.dropped[1..].iter().zip(&m.blanked[1..])) {
-                written += Block::load(simd, block).set(*blanked, b' ').compress(!dropped, window(room, written));
-            }
-            written
-        });
-        out.advance(written - input.filling());
+        self.decide(&mut m);
+        let mut written = 0;
+        for (block, (dropped, blanked)) in blocks.iter().zip(m.dropped[1..].iter().zip(&m.blanked[1..])) {
+            written += Block::load(simd, block).set(*blanked, b' ').compress(!dropped, window(room, written));
+        }
+        written
     }
 
     #[inline(always)]
@@ -135,13 +145,13 @@ fn starts_at_row_end(ends: u64, blanks: u64) -> bool {
 
 /// Fills the masks of row ends and whitespace, and clears the others. Returns whether a block is all blanks.
 #[inline(always)]
-fn mark<S: Simd>(simd: S, input: &Tile, m: &mut Masks) -> bool {
+fn mark<S: Simd>(simd: S, padded: &[u8], blocks: &[[u8; BLOCK]], m: &mut Masks) -> bool {
     let len = m.ends.len();
     let (ends, spaces, blanks) = (&mut m.ends[..len], &mut m.spaces[..len], &mut m.blanks[..len]);
     (ends[0], spaces[0], blanks[0], ends[len - 1], blanks[len - 1]) = (u64::MAX, 0, 0, u64::MAX, 0);
     let (dropped, blanked) = (&mut m.dropped[..len], &mut m.blanked[..len]);
     let (mut any_wide, mut any_blank_block) = (false, false);
-    for (index, block) in (1..len).zip(input.blocks()) {
+    for (index, block) in (1..len).zip(blocks) {
         let block = Block::load(simd, block);
         (ends[index], spaces[index]) = (block.at_least(End::LEAST), ascii_spaces(block));
         // For now `blanked` holds the first bytes of wider characters.
@@ -149,14 +159,13 @@ fn mark<S: Simd>(simd: S, input: &Tile, m: &mut Masks) -> bool {
         any_wide |= blanked[index] != 0;
         any_blank_block |= spaces[index] == u64::MAX;
     }
-    for (index, block) in (1..len).zip(input.blocks()).take_while(|_| any_wide) {
+    for index in (1..len - 1).take_while(|_| any_wide) {
         if std::mem::take(&mut blanked[index]) == 0 && blanks[index] != u64::MAX {
             continue;
         }
-        // Few first bytes start a blank, which spares most scripts a look-up.
-        let block = Block::load(simd, block);
-        for at in bits(block.is(0xC2) | block.within(0xE1, 0xE3) | block.is(0xEF)) {
-            let Some(c) = decode_first(&input.padded()[(index - 1) * BLOCK + at..]) else { continue };
+        let text = Text::at(simd, padded, (index - 1) * BLOCK);
+        for at in bits(text.may_be_wide_blanks()) {
+            let Some(c) = decode_first(text.from(at)) else { continue };
             let bytes = ((1_u128 << c.len_utf8()) - 1) << at;
             for (masks, class) in [(&mut *spaces, Class::SPACE), (&mut *blanks, Class::BLANK)] {
                 if Class::of(c).is(class) {

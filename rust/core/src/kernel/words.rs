@@ -3,9 +3,8 @@
 //! Each search reads the tile backwards for what depends on later text, then its masks forwards.
 
 use super::masks::{Backward, Forward, Text};
-use crate::Tile;
 use crate::chars::Class;
-use crate::simd::{BLOCK, Level, dispatch};
+use crate::simd::{BLOCK, Simd};
 
 /// What the backward reading leaves for the forward one, for one block.
 #[derive(Clone, Copy, Default)]
@@ -22,56 +21,47 @@ pub struct WordMasks {
     filler: u64,
 }
 
-fn sized<'a>(masks: &'a mut Vec<WordMasks>, input: &Tile) -> &'a mut [WordMasks] {
-    masks.resize(masks.len().max(input.blocks().len()), WordMasks::default());
-    &mut masks[..input.blocks().len()]
-}
-
-/// Marks in `dropped` the `spaces` between single letters.
-pub fn join_initials(level: Level, input: &Tile, spaces: &[u64], dropped: &mut [u64], masks: &mut Vec<WordMasks>) {
-    let (masks, padded) = (sized(masks, input), input.padded());
-    dispatch!(level, simd => {
-        let [mut to_word, mut to_initial]: [Backward; 2] = Default::default();
-        for (index, (m, &gaps)) in masks.iter_mut().zip(spaces).enumerate().rev() {
-            let text = Text::at(simd, padded, index * BLOCK);
-            let classes = [Class::MARK, Class::LETTER | Class::DIGIT, Class::CASED_LETTER];
-            let [marks, word, cased] = text.classify(classes);
-            (m.lefts, m.attached) = (cased | text.ascii_letters(), text.tails & !gaps | marks);
-            m.word = word | m.lefts | text.ascii_digits() | text.block.is(b'_');
-            m.filler = !(gaps | text.ends | m.word);
-            let last_in_word = m.lefts & !to_word.before(m.word, m.filler);
-            m.open_gaps = gaps & to_initial.before(last_in_word, gaps);
-        }
-        let [mut from_word, mut from_initial, mut along_gap]: [Forward; 3] = Default::default();
-        for (m, dropped) in masks.iter().zip(dropped) {
-            let first_in_word = m.lefts & !from_word.after(m.word, m.filler);
-            let start = m.open_gaps & from_initial.after(first_in_word, m.attached);
-            *dropped = start | m.open_gaps & along_gap.after(start, m.open_gaps & !start);
-        }
-    });
+/// Marks in `dropped` the `spaces` between single letters. All three have a mask for each block of `padded`.
+#[inline(always)]
+pub fn join_initials<S: Simd>(simd: S, padded: &[u8], spaces: &[u64], dropped: &mut [u64], masks: &mut [WordMasks]) {
+    let [mut to_word, mut to_initial]: [Backward; 2] = Default::default();
+    for (index, (m, &gaps)) in masks.iter_mut().zip(spaces).enumerate().rev() {
+        let text = Text::at(simd, padded, index * BLOCK);
+        let classes = [Class::MARK, Class::LETTER | Class::DIGIT, Class::CASED_LETTER];
+        let [marks, word, cased] = text.classify(classes);
+        (m.lefts, m.attached) = (cased | text.ascii_letters(), text.tails & !gaps | marks);
+        m.word = word | m.lefts | text.ascii_digits() | text.block.is(b'_');
+        m.filler = !(gaps | text.ends | m.word);
+        let last_in_word = m.lefts & !to_word.before(m.word, m.filler);
+        m.open_gaps = gaps & to_initial.before(last_in_word, gaps);
+    }
+    let [mut from_word, mut from_initial, mut along_gap]: [Forward; 3] = Default::default();
+    for (m, dropped) in masks.iter().zip(dropped) {
+        let first_in_word = m.lefts & !from_word.after(m.word, m.filler);
+        let start = m.open_gaps & from_initial.after(first_in_word, m.attached);
+        *dropped = start | m.open_gaps & along_gap.after(start, m.open_gaps & !start);
+    }
 }
 
 /// Marks the first byte of each run of `blanks` between digits as blanked, and the other `blanks` as dropped.
-pub fn separate_digits(
-    level: Level,
-    input: &Tile,
+#[inline(always)]
+pub fn separate_digits<S: Simd>(
+    simd: S,
+    padded: &[u8],
     blanks: &[u64],
     (dropped, blanked): (&mut [u64], &mut [u64]),
-    masks: &mut Vec<WordMasks>,
+    masks: &mut [WordMasks],
 ) {
-    let (masks, padded) = (sized(masks, input), input.padded());
-    dispatch!(level, simd => {
-        let mut to_digit = Backward::default();
-        for (index, (m, &gaps)) in masks.iter_mut().zip(blanks).enumerate().rev() {
-            let text = Text::at(simd, padded, index * BLOCK);
-            let [marks, digits] = text.classify([Class::MARK, Class::DIGIT]);
-            (m.lefts, m.attached) = (digits | text.ascii_digits(), text.tails & !gaps | marks);
-            m.open_gaps = gaps & to_digit.before(m.lefts, gaps);
-        }
-        let mut from_digit = Forward::default();
-        for ((m, gaps), (dropped, blanked)) in masks.iter().zip(blanks).zip(dropped.iter_mut().zip(blanked)) {
-            *blanked = m.open_gaps & from_digit.after(m.lefts, m.attached);
-            *dropped = gaps & !*blanked;
-        }
-    });
+    let mut to_digit = Backward::default();
+    for (index, (m, &gaps)) in masks.iter_mut().zip(blanks).enumerate().rev() {
+        let text = Text::at(simd, padded, index * BLOCK);
+        let [marks, digits] = text.classify([Class::MARK, Class::DIGIT]);
+        (m.lefts, m.attached) = (digits | text.ascii_digits(), text.tails & !gaps | marks);
+        m.open_gaps = gaps & to_digit.before(m.lefts, gaps);
+    }
+    let mut from_digit = Forward::default();
+    for ((m, gaps), (dropped, blanked)) in masks.iter().zip(blanks).zip(dropped.iter_mut().zip(blanked)) {
+        *blanked = m.open_gaps & from_digit.after(m.lefts, m.attached);
+        *dropped = gaps & !*blanked;
+    }
 }

@@ -98,6 +98,10 @@ impl MapOp for Keep {
     fn context(&self, c: char) -> Context {
         attached(c, Class::MARK)
     }
+
+    fn looks_past(&self, c: char) -> bool {
+        Class::of(c).is(Class::SHAPER)
+    }
 }
 
 struct RemoveChars {
@@ -121,11 +125,16 @@ impl MapOp for RemoveChars {
     fn context(&self, c: char) -> Context {
         attached(c, Class::MARK)
     }
+
+    fn looks_past(&self, c: char) -> bool {
+        Class::of(c).is(Class::SHAPER)
+    }
 }
 
 struct RemoveInvisible;
 
 const ESCAPE: char = '\x1B';
+const KEYCAP: char = '\u{20E3}';
 
 /// The length of the ECMA-48 sequence that `text` starts with. Of an unfinished one only the escape
 /// character counts, so that no text is lost with it.
@@ -147,7 +156,7 @@ impl MapOp for RemoveInvisible {
         while let Some(c) = rest.chars().next() {
             rest = &rest[if c == ESCAPE { escape_length(rest) } else { c.len_utf8() }..];
             let class = Class::of(c);
-            let keycap = c == '\u{FE0F}' && matches!(last_kept, '0'..='9' | '#' | '*') && rest.starts_with('\u{20E3}');
+            let keycap = c == '\u{FE0F}' && matches!(last_kept, '0'..='9' | '#' | '*') && rest.starts_with(KEYCAP);
             if !class.is(Class::INVISIBLE) || class.is(Class::SHAPER) && !last_kept.is_ascii() || keycap {
                 out.push(c);
                 last_kept = c;
@@ -156,6 +165,14 @@ impl MapOp for RemoveInvisible {
     }
 
     fn context(&self, c: char) -> Context {
-        if c == ESCAPE { Context::Row } else { attached(c, Class::SHAPER) }
+        match c {
+            ESCAPE => Context::Row,
+            KEYCAP => Context::Base,
+            _ => attached(c, Class::SHAPER),
+        }
+    }
+
+    fn looks_past(&self, c: char) -> bool {
+        Class::of(c).is(Class::INVISIBLE)
     }
 }

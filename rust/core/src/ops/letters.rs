@@ -129,7 +129,7 @@ impl MapOp for Respell {
         let class = Class::of(c);
         let spelling = self.letter_spelling(c, class).or_else(|| self.other_spelling(c)).unwrap_or_default();
         if class.is(Class::MARK) {
-            Context::Row
+            Context::Base
         } else if is_long_capital(class, &spelling) || self.ends_digraph(c) || self.is_spaced_fraction(c) {
             Context::Neighbours
         } else {
@@ -158,7 +158,7 @@ impl MapOp for Normalize {
     fn context(&self, c: char) -> Context {
         let alone = [c].into_iter();
         let first = if self.compatible { alone.nfkd().next() } else { alone.nfd().next() };
-        if first.is_some_and(|first| Class::of(first).is(Class::COMPOSED)) { Context::None } else { Context::Row }
+        if first.is_some_and(|first| Class::of(first).is(Class::COMPOSED)) { Context::None } else { Context::Base }
     }
 
     fn composes(&self) -> bool {

@@ -39,6 +39,8 @@ pub enum Context {
     None,
     /// The character on each side.
     Neighbours,
+    /// What it is attached to: the characters before it, back to one that needs no context. It may change those too.
+    Base,
     /// Anything in the row; or it changes what other characters become.
     Row,
 }
@@ -55,7 +57,7 @@ pub trait MapOp: Send + Sync {
         true
     }
 
-    /// Whether it skips `c` when it looks for a character's neighbour.
+    /// Whether it skips `c` when it looks for a character's neighbour or base.
     fn looks_past(&self, _c: char) -> bool {
         false
     }
@@ -166,7 +168,7 @@ fn compose_wide(text: &str) -> Cow<'_, str> {
 
 /// The context of an operation in which only characters of `class` follow the fate of another.
 fn attached(c: char, class: Class) -> Context {
-    if Class::of(c).is(class) { Context::Row } else { Context::None }
+    if Class::of(c).is(class) { Context::Base } else { Context::None }
 }
 
 /// The class of the first of `chars` that is not a mark.

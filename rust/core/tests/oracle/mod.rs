@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use fastrand::Rng;
 use textcleanse_core::ops::{Op, Spec, Value};
-use textcleanse_core::simd::levels;
-use textcleanse_core::{End, Plan, RowFault, Source, Tile, Workspace};
+use textcleanse_core::simd::{BLOCK, dispatch, levels};
+use textcleanse_core::{End, Plan, RowFault, Short, Source, Tile, Workspace};
 
 type Outcome = (String, End);
 
@@ -17,7 +17,7 @@ pub const PIECES: &[&str] = &[
     "é", "É", "ß", "ẞ", "Æ", "æ", "İ", "ı", "ǅ", "ǆ", "ŉ", "ﬁ", "ł", "ª", "ǃ", "K", "Å", "ệ", "Ａ", "Ⱥ",
     "\u{301}", "\u{323}", "\u{308}", "\u{345}", "\u{200c}", "\u{200d}", "\u{fe0f}", "\u{20e3}", "\u{ad}", "\u{e0067}", "\0",
     "Ж", "ж", "Щ", "У", "к", "ь", "Ъ", "й", "Σ", "σ", "ς", "Α", "α", "ο", "Ο", "ε", "υ", "Υ", "ύ", "ϋ", "Θ", "ᾳ", "Ժ",
-    "東", "か", "\u{3099}", "ｶﾞ", "한", "\u{1112}", "\u{1161}", "\u{11ab}", "क", "ि", "्", "٤", "２", "½", "²", "€", "™", "ﷺ", "\u{600}",
+    "東", "か", "\u{3099}", "ｶﾞ", "한", "\u{1112}", "\u{1161}", "\u{11ab}", "क", "ि", "्", "़", "ং", "ே", "ா", "ก", "ิ", "่", "東京都港区", "٤", "２", "½", "²", "€", "™", "ﷺ", "\u{600}",
     "❤", "👩", "🏽", "🇫", "🇷", "𐐀", "𝟗", "\x1b", "\x1b[31m", "\x1b]0;t\x07", "[", "m",
 ];
 
@@ -146,10 +146,24 @@ pub fn check(specs: &[Spec], rows: &[Option<String>]) {
     let expected: Vec<_> = rows.iter().map(|row| one_by_one(&definitions, row.as_deref())).collect();
     let bytes: Vec<_> = rows.iter().map(|row| row.as_deref().map(str::as_bytes)).collect();
     for (name, level) in levels() {
-        let results = fused(&Plan::new(ops(specs), End::Null, None, level), &bytes).unwrap();
+        let plan = Plan::new(ops(specs), End::Null, None, level);
+        let results = fused(&plan, &bytes).unwrap();
         assert_eq!(results.len(), rows.len());
         for ((result, expected), row) in results.iter().zip(&expected).zip(rows) {
             assert_eq!(result, expected, "{name}: {row:?} through {specs:?}");
+            if let Some(result) = row.as_deref().and_then(|row| in_one_block(&plan, row.as_bytes())) {
+                assert_eq!(&result, expected, "{name}, in one block: {row:?} through {specs:?}");
+            }
         }
     }
+}
+
+pub fn in_one_block(plan: &Plan, row: &[u8]) -> Option<Outcome> {
+    let mut bytes = [0; BLOCK];
+    let len = dispatch!(plan.level(), simd => {
+        let result = plan.run_short(Short::load(simd, row)?.narrowed(|row| plan.cut(row))?)?;
+        result.block().store(&mut bytes);
+        Some(result.len())
+    }, else None)?;
+    Some((String::from_utf8_lossy(&bytes[..len]).into_owned(), End::Text))
 }

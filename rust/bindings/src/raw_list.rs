@@ -1,10 +1,25 @@
-//! A list that is filled in any order, without the cost of first filling it with `None`.
+//! Two things that PyO3's lists cannot do: look ahead, and be filled in any order.
 
 use pyo3::ffi;
 use pyo3::prelude::*;
+use pyo3::sync::critical_section::with_critical_section;
 use pyo3::types::PyList;
+use textcleanse_core::simd::{BLOCK, prefetch};
 
-/// Its unset items are null pointers, which Python's collector and destructor allow for.
+/// Asks for the memory of an item, if there is one `at` that place. Taking the item would wait for it.
+#[inline(always)]
+pub fn prefetch_item(list: &Bound<PyList>, at: usize) {
+    with_critical_section(list.as_any(), || {
+        if at < list.len() {
+            // SAFETY: `at` is within the list, which nobody can change meanwhile. The pointer is not followed.
+            let item = unsafe { ffi::PyList_GET_ITEM(list.as_ptr(), at as ffi::Py_ssize_t) };
+            [0, BLOCK, 2 * BLOCK].into_iter().for_each(|distance| prefetch(item, distance));
+        }
+    });
+}
+
+/// A list that is not first filled with `None`. Its unset items are null pointers, which Python's
+/// collector and destructor allow for.
 pub struct FreshList<'py> {
     list: Bound<'py, PyAny>,
     len: usize,

@@ -1,69 +1,8 @@
-//! The few things that the kernel does to 64 bytes at once, on `fearless_simd`'s instruction sets.
-//!
-//! Everything here is inlined into a caller that `dispatch!` has compiled for one instruction set.
+//! Comparing, mapping and compressing the bytes of one block.
 
-pub use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd::{prelude::*, u8x16, u8x64, u32x16};
 
-pub const BLOCK: usize = 64;
-
-/// The code path called `name`, or with `None` the fastest that this CPU has.
-pub fn level(name: Option<&str>) -> Result<Level, String> {
-    let Some(name) = name else { return Ok(Level::new()) };
-    let known = levels();
-    known.iter().find(|(known, _)| *known == name).map(|&(_, level)| level).ok_or_else(|| {
-        let names: Vec<_> = known.iter().map(|&(name, _)| name).collect();
-        format!("this CPU has no code path {name:?}; it has {}", names.join(", "))
-    })
-}
-
-/// The named code paths that this CPU can run, slowest first.
-pub fn levels() -> Vec<(&'static str, Level)> {
-    let mut levels = vec![("scalar", Level::fallback())];
-    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-    {
-        levels.extend(Level::new().as_avx2().map(|token| ("avx2", Level::Avx2(token))));
-        levels.extend(Level::new().as_avx512().map(|token| ("avx512", Level::Avx512(token))));
-    }
-    #[cfg(target_arch = "aarch64")]
-    levels.extend(Level::new().as_neon().map(|token| ("neon", Level::Neon(token))));
-    levels
-}
-
-/// A mask of the first `count` bytes of a block.
-#[inline(always)]
-pub fn first_bits(count: usize) -> u64 {
-    if count < BLOCK { (1 << count) - 1 } else { u64::MAX }
-}
-
-/// The positions of a mask's bits, lowest first.
-#[inline(always)]
-pub fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let at = (mask != 0).then(|| mask.trailing_zeros() as usize);
-        mask &= mask.wrapping_sub(1);
-        at
-    })
-}
-
-/// Asks for the memory `distance` bytes past the start of `items`, which need not be ours.
-#[inline(always)]
-#[allow(unsafe_code)]
-pub fn prefetch<T>(items: &[T], distance: usize) {
-    let address = items.as_ptr().cast::<i8>().wrapping_add(distance);
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 has this instruction, and it never faults.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address);
-    }
-    let _ = address;
-}
-
-/// Whether one register holds a block, and so one instruction permutes or compresses it.
-#[inline(always)]
-pub fn is_wide<S: Simd>() -> bool {
-    size_of::<S::u8s>() == BLOCK
-}
+use super::{BLOCK, first_bits, is_wide};
 
 /// A byte for each ASCII character.
 pub struct AsciiTable {
@@ -87,7 +26,7 @@ impl AsciiTable {
 
 /// 64 bytes of text. Masks have one bit for each, the first byte lowest.
 #[derive(Clone, Copy)]
-pub struct Block<S: Simd>(u8x64<S>);
+pub struct Block<S: Simd>(pub(super) u8x64<S>);
 
 impl<S: Simd> Block<S> {
     #[inline(always)]
@@ -120,6 +59,11 @@ impl<S: Simd> Block<S> {
         (self.0 - low).simd_le(high - low).to_bitmask()
     }
 
+    #[inline(always)]
+    pub fn differs(self, other: Self) -> u64 {
+        !self.0.simd_eq(other.0).to_bitmask()
+    }
+
     /// The block with ASCII capitals lowered; bytes that are not letters may change too.
     #[inline(always)]
     pub fn caseless(self) -> Self {
@@ -137,6 +81,21 @@ impl<S: Simd> Block<S> {
     pub fn index_with(self, next: Self) -> Self {
         let low = next.0 & 0x3F;
         Self(self.0.simd.select_u8x64((self.0 & 1).simd_eq(0), low, low | 0x40))
+    }
+
+    /// Ten bits of each three-byte character, whose second byte is in `next`: the number of a byte in a
+    /// table, and one bit of that byte.
+    #[inline(always)]
+    pub fn group_with(self, next: Self) -> (Self, Self) {
+        let simd = self.0.simd;
+        let powers = u8x64::from_fn(simd, |at| 1 << (at % 8));
+        (Self((self.0 & 15) << 3 | next.0 >> 3 & 7), Self(simd.swizzle_dyn_within_blocks_u8x64(powers, next.0 & 7)))
+    }
+
+    /// The bytes that share a bit with those of `other`.
+    #[inline(always)]
+    pub fn meets(self, other: Self) -> u64 {
+        !(self.0 & other.0).simd_eq(0).to_bitmask()
     }
 
     /// Each byte one place later.
@@ -162,7 +121,7 @@ impl<S: Simd> Block<S> {
     }
 
     #[inline(always)]
-    fn blend(self, mask: u64, other: u8x64<S>) -> Self {
+    pub(super) fn blend(self, mask: u64, other: u8x64<S>) -> Self {
         let simd = self.0.simd;
         Self(simd.select_u8x64(simd.from_bitmask_mask8x64(mask), other, self.0))
     }
@@ -193,6 +152,14 @@ impl<S: Simd> Block<S> {
         Self(mapped)
     }
 
+    /// The bytes in `keep` side by side, and then any bytes.
+    #[inline(always)]
+    pub fn packed(self, keep: u64) -> Self {
+        let mut bytes = [0; BLOCK];
+        self.compress(keep, &mut bytes);
+        Self::load(self.simd(), &bytes)
+    }
+
     /// Stores the bytes in `keep` side by side, and returns their number.
     #[inline(always)]
     pub fn compress(self, keep: u64, out: &mut [u8; BLOCK]) -> usize {
@@ -215,30 +182,6 @@ impl<S: Simd> Block<S> {
         }
         keep.count_ones() as usize
     }
-}
-
-/// Decodes the first `len` bytes of a block, which are UTF-8, into `out`. Returns the number of code
-/// points and whether any is above U+00FF, or `None` if a character has more than two bytes.
-#[inline(always)]
-pub fn decode_narrow<S: Simd>(
-    simd: S,
-    padded: &[u8; BLOCK + 1],
-    len: usize,
-    out: &mut [u16; BLOCK],
-) -> Option<(usize, bool)> {
-    let (block, next) = (Block::load(simd, padded.first_chunk()?), Block::load(simd, padded.last_chunk()?));
-    let (text, leads) = (first_bits(len), block.at_least(0xC0));
-    if len > BLOCK || block.at_least(0xE0) & text != 0 {
-        return None;
-    }
-    let (starts, mut low, mut high) = (!block.within(0x80, 0xBF) & text, [0; BLOCK], [0; BLOCK]);
-    let count = block.blend(leads, block.0 << 6 | next.0 & 0x3F).compress(starts, &mut low);
-    Block(u8x64::splat(simd, 0)).blend(leads, block.0 >> 2 & 7).compress(starts, &mut high);
-    let (first, second) = simd.interleave_u8x64(u8x64::from_slice(simd, &low), u8x64::from_slice(simd, &high));
-    for (half, out) in [first, second].into_iter().zip(out.as_chunks_mut::<32>().0) {
-        half.bitcast::<fearless_simd::u16x32<S>>().store_slice(out);
-    }
-    Some((count, block.at_least(0xC4) & text != 0))
 }
 
 /// It merges into its input: on Zen the zeroing form waits for whatever its target register last held.
