@@ -33,7 +33,7 @@ pub fn only_cuts(plan: &Plan, given: Ascii) -> bool {
 /// The result with no copy in between, where there are `only_cuts`.
 #[inline(always)]
 pub fn cut_directly<'py, S: Simd>(simd: S, plan: &Plan, text: &Text<'py>, given: Ascii) -> Option<Text<'py>> {
-    let kept = plan.cut(given.bytes());
+    let kept = plan.cut(simd, given.bytes(), given.bytes().len());
     if kept.len() == given.bytes().len() && is_plain(text) {
         Some(text.clone())
     } else {
@@ -44,7 +44,14 @@ pub fn cut_directly<'py, S: Simd>(simd: S, plan: &Plan, text: &Text<'py>, given:
 #[inline(always)]
 fn in_one_block<'py, S: Simd>(simd: S, plan: &Plan, text: &Text<'py>, units: Units) -> Option<Text<'py>> {
     let given = units.short(simd)?;
-    let result = plan.run_short(if plan.has_cuts() { given.narrowed(|row| plan.cut(row))? } else { given })?;
+    let result = plan.run_short(if plan.has_cuts() {
+        given.narrowed(
+            #[inline(always)]
+            |row, len| plan.cut(simd, row, len),
+        )?
+    } else {
+        given
+    })?;
     if result.block().differs(given.block()) == 0 && is_plain(text) {
         Some(text.clone())
     } else {
@@ -80,7 +87,7 @@ pub fn stage<S: Simd>(simd: S, plan: &Plan, units: Units, staged: &mut Tile) -> 
     let start = staged.len();
     let mut is_whole = units.push_to(simd, staged);
     if plan.has_cuts() {
-        let kept = plan.cut(&staged.text()[start..]);
+        let kept = plan.cut(simd, &staged.padded()[start..], staged.len() - start);
         is_whole &= kept.len() == staged.len() - start;
         staged.narrow_tail(start, kept);
     }

@@ -14,7 +14,7 @@ pub mod tally;
 mod tile;
 
 pub use kernel::Short;
-pub use plan::Plan;
+pub use plan::{Plan, as_cut};
 pub use run::{Fault, RowFault, Source, Workspace};
 pub use tile::{End, Row, Rows, Tile};
 

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use crate::End;
-use crate::kernel::{CapitalsPass, CharMap, Pass, SpacesPass};
+use crate::kernel::{CapitalsPass, CharMap, PadPass, Pass, PatternPass, SpacesPass};
+use crate::ops::letters::COMPOSE;
 use crate::ops::{Cut, MapOp, Op};
-use crate::simd::Level;
+use crate::simd::{Level, Simd};
 
 pub struct Plan {
     /// The cuts that open the chain. They run as rows are gathered, so what they drop is never copied.
@@ -28,6 +29,9 @@ impl Plan {
     pub fn new(ops: impl IntoIterator<Item = Op>, null: End, max_length: Option<usize>, level: Level) -> Self {
         let mut stages = Vec::new();
         for op in ops {
+            if op.needs_composed() {
+                add(&mut stages, Op::Map(Box::new(COMPOSE)));
+            }
             add(&mut stages, op);
         }
         let (mut cuts, mut passes) = (Vec::new(), Vec::new());
@@ -78,12 +82,12 @@ impl Plan {
         !self.cuts.is_empty()
     }
 
-    /// The part of a row that the opening cuts leave. A `Source` gathers only this.
+    /// What the opening cuts leave of a row, the first `len` bytes of `source`. A `Source` gathers only this.
     #[inline(always)]
-    pub fn cut(&self, row: &[u8]) -> Range<usize> {
-        let mut kept = 0..row.len();
+    pub fn cut<S: Simd>(&self, simd: S, source: &[u8], len: usize) -> Range<usize> {
+        let mut kept = 0..len;
         for cut in &self.cuts {
-            let part = cut.range(&row[kept.clone()]);
+            let part = cut.quick_range(simd, &source[kept.start..], kept.end - kept.start);
             kept = kept.start + part.start..kept.start + part.end;
         }
         kept
@@ -112,6 +116,8 @@ fn add(stages: &mut Vec<Stage>, op: Op) {
         }
         (Op::Capitals(style), _) => Pass::Capitals(CapitalsPass(style)),
         (Op::Cut(cut), _) => Pass::Cut(cut),
+        (Op::Pad(op), _) => Pass::Pad(PadPass::new(op)),
+        (Op::Pattern(op), _) => Pass::Pattern(Box::new(PatternPass::new(*op))),
         (Op::Id(rule), _) => Pass::Id(rule),
         (Op::Replace(op), _) => Pass::Replace(op),
         (Op::Row(op), _) => Pass::Row(op),
@@ -119,8 +125,8 @@ fn add(stages: &mut Vec<Stage>, op: Op) {
     stages.push(Stage::Done(pass));
 }
 
-/// Runs `$body` with `$cut` as `Plan::cut`, compiled apart for each kind of single cut. In a loop over
-/// rows, choosing the kind would cost as much as cutting.
+/// Runs `$body` on the plan's code path with `$cut` as `Plan::cut`, compiled apart for each kind of single
+/// cut. In a loop over rows, choosing the kind would cost as much as cutting.
 #[macro_export]
 macro_rules! with_cut {
     ($plan:expr, $cut:ident => $body:expr) => {
@@ -128,14 +134,24 @@ macro_rules! with_cut {
     };
     ($plan:expr, $cut:ident, $body:expr, $($kind:ident)*) => {
         match *$plan.cuts() {
-            $([$crate::ops::Cut::$kind(option)] => {
-                let $cut = |row: &[u8]| $crate::ops::Cut::$kind(option).range(row);
-                $body
-            })*
-            _ => {
-                let $cut = |row: &[u8]| $plan.cut(row);
-                $body
-            }
+            $([$crate::ops::Cut::$kind(option)] => $crate::dispatch!($plan.level(), simd => {
+                let $cut = $crate::as_cut(#[inline(always)] move |source, len| {
+                    $crate::ops::Cut::$kind(option).quick_range(simd, source, len)
+                });
+                Some($body)
+            }, else None),)*
+            _ => None,
         }
+        .unwrap_or_else(|| $crate::dispatch!($plan.level(), simd => {
+            let $cut = $crate::as_cut(#[inline(always)] |source, len| $plan.cut(simd, source, len));
+            $body
+        }))
     };
+}
+
+/// Gives a closure its type, in a place where it can have attributes.
+#[doc(hidden)]
+#[inline(always)]
+pub fn as_cut<F: Fn(&[u8], usize) -> Range<usize>>(cut: F) -> F {
+    cut
 }

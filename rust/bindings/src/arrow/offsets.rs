@@ -49,10 +49,10 @@ impl<'a, I: OffsetSizeTrait, O: OffsetSizeTrait> OffsetsJob<'a, I, O> {
 
     /// Appends what `cut` leaves of each row from `first` to `staged`, and writes where each ends there.
     /// False if a row is longer than `most`, and so needs checking.
-    #[inline(never)]
+    #[inline(always)]
     fn cut_rows(
         &self,
-        cut: impl Fn(&[u8]) -> Range<usize>,
+        cut: impl Fn(&[u8], usize) -> Range<usize>,
         first: usize,
         most: usize,
         staged: &mut Tile,
@@ -68,7 +68,7 @@ impl<'a, I: OffsetSizeTrait, O: OffsetSizeTrait> OffsetsJob<'a, I, O> {
         for ((row, pair), end) in (first..).zip(offsets.windows(2)).zip(ends) {
             let (source, len) = (&values[pair[0].as_usize()..], (pair[1] - pair[0]).as_usize());
             prefetch(source.as_ptr(), Tile::BYTES / 4);
-            let kept = cut(&source[..select_unpredictable(nulls.is_none_or(|nulls| nulls.is_valid(row)), len, 0)]);
+            let kept = cut(source, select_unpredictable(nulls.is_none_or(|nulls| nulls.is_valid(row)), len, 0));
             let (source, len) = (&source[kept.start..], kept.end - kept.start);
             match (source.first_chunk::<{ 4 * STEP }>(), room[written..].first_chunk_mut::<{ 4 * STEP }>()) {
                 (Some(source), Some(out)) if len <= 4 * STEP => {

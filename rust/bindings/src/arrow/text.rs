@@ -108,7 +108,7 @@ pub fn gather<'a, T>(
             let valid = nulls.is_none_or(|nulls| nulls.is_valid(row));
             let (source, len) = locate(item, valid);
             prefetch(source.as_ptr(), Tile::BYTES);
-            let kept = if has_cuts { plan.cut(&source[..len]) } else { 0..len };
+            let kept = if has_cuts { plan.cut(simd, source, len) } else { 0..len };
             (&source[kept.start..], kept.len(), select_unpredictable(valid, End::Text, null))
         });
         tile.fill(simd, Tile::BYTES, mean, rows)

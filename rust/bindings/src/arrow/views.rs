@@ -60,10 +60,10 @@ impl<'a> ViewsJob<'a> {
     }
 
     /// Points the views into the input. False if a row is longer than `most`, and so needs checking.
-    #[inline(never)]
+    #[inline(always)]
     fn cut_in_place(
         &self,
-        cut: impl Fn(&[u8]) -> Range<usize>,
+        cut: impl Fn(&[u8], usize) -> Range<usize>,
         first: usize,
         most: usize,
         out: &mut [MaybeUninit<u128>],
@@ -74,7 +74,7 @@ impl<'a> ViewsJob<'a> {
             let given = select_unpredictable(nulls.is_none_or(|nulls| nulls.is_valid(row)), given, 0);
             let (source, len) = Self::locate(sources, row, given);
             prefetch(source.as_ptr(), Tile::BYTES / 4);
-            let kept = cut(&source[..len]);
+            let kept = cut(source, len);
             out.write(view(
                 &source[kept.start..],
                 kept.len(),

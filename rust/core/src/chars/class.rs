@@ -2,8 +2,7 @@ use std::ops::BitOr;
 
 use icu_properties::props::{
     BinaryProperty, CaseIgnorable, Cased, DefaultIgnorableCodePoint, EnumeratedProperty, GeneralCategory as Category,
-    GeneralCategoryGroup as Group, GraphemeClusterBreak as Break, Lowercase, Script, Uppercase, VariationSelector,
-    WhiteSpace,
+    GeneralCategoryGroup as Group, Lowercase, Script, Uppercase, VariationSelector, WhiteSpace,
 };
 use unicode_normalization::char::canonical_combining_class;
 use unicode_normalization::{IsNormalized, is_nfc_quick};
@@ -41,10 +40,8 @@ impl Class {
     pub const SHAPER: Self = Self(1 << 15);
     /// Any text made of such characters is in NFC.
     pub const COMPOSED: Self = Self(1 << 16);
-    /// Two such characters never share a grapheme cluster.
-    pub const STANDS_ALONE: Self = Self(1 << 17);
-    pub const APOSTROPHE: Self = Self(1 << 18);
-    pub const UNDERSCORE: Self = Self(1 << 19);
+    pub const APOSTROPHE: Self = Self(1 << 17);
+    pub const UNDERSCORE: Self = Self(1 << 18);
     const KNOWN: Self = Self(1 << 63);
 
     #[inline(always)]
@@ -58,10 +55,10 @@ impl Class {
         self.0 & any.0 != 0
     }
 
-    /// The first eight properties. The others that the kernel asks about belong to no two-byte character.
+    /// Of the properties that the kernel asks about, a two-byte character has only the first eight.
     #[inline(always)]
-    pub fn basic(self) -> u8 {
-        self.0 as u8
+    pub fn bits(self) -> u64 {
+        self.0
     }
 
     fn derive(c: char) -> Self {
@@ -70,7 +67,6 @@ impl Class {
         let letter = Group::Letter.contains(category);
         let space = WhiteSpace::for_char(c);
         let composed = canonical_combining_class(c) == 0 && is_nfc_quick([c].into_iter()) == IsNormalized::Yes;
-        let alone = matches!(Break::for_char(c), Break::Other | Break::Control | Break::LF | Break::LV | Break::LVT);
         [
             (Self::LETTER, letter),
             (Self::DIGIT, category == Category::DecimalNumber),
@@ -90,7 +86,6 @@ impl Class {
             (Self::SHAPER, matches!(c, '\u{200C}' | '\u{200D}' | '\u{E0020}'..='\u{E007F}')),
             (Self::SHAPER, VariationSelector::for_char(c)),
             (Self::COMPOSED, composed),
-            (Self::STANDS_ALONE, alone),
             (Self::APOSTROPHE, matches!(c, '\'' | '’')),
             (Self::UNDERSCORE, c == '_'),
         ]

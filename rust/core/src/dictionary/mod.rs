@@ -5,47 +5,15 @@
 //! Unlike a leftmost-longest automaton, this never finds a match that word boundaries then forbid,
 //! and it needs a few bytes for each entry beside its text.
 
+mod rules;
 mod subject;
 mod table;
 
 use std::ops::Range;
 
-pub use subject::{Rules, Subject};
+pub use rules::Rules;
+pub use subject::Subject;
 pub use table::Dictionary;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Scope {
-    Anywhere,
-    Start,
-    End,
-    Whole,
-}
-
-/// Where a match may be.
-pub struct Bounds {
-    last_start: usize,
-    first_end: usize,
-    once: bool,
-}
-
-impl Bounds {
-    pub const NONE: Self = Self { last_start: usize::MAX, first_end: 0, once: false };
-}
-
-impl Scope {
-    /// All but `Anywhere` look past the whitespace at the ends of `text`.
-    pub fn bounds(self, text: &str) -> Bounds {
-        Bounds {
-            last_start: if matches!(self, Self::Start | Self::Whole) {
-                text.len() - text.trim_start().len()
-            } else {
-                usize::MAX
-            },
-            first_end: if matches!(self, Self::End | Self::Whole) { text.trim_end().len() } else { 0 },
-            once: self != Self::Anywhere,
-        }
-    }
-}
 
 pub struct Match {
     /// In the text as it was given.

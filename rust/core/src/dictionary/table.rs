@@ -4,8 +4,8 @@ use std::hash::{BuildHasher, RandomState};
 
 use hashbrown::HashTable;
 
-use super::subject::{Cuts, Rules, Subject};
-use super::{Bounds, Match};
+use super::subject::{Cuts, Subject};
+use super::{Match, Rules};
 use crate::ops::{Texts, compose};
 use crate::simd::{AsciiTable, BLOCK, Level, bits};
 
@@ -84,7 +84,7 @@ impl Dictionary {
             this.slots.insert_unique(hash, slot, |_| unreachable!("the table has room for every key"));
             this.rests.extend_from_slice(folded.text().get(16..).unwrap_or_default());
         }
-        this.rules.firsts = AsciiTable::new(std::array::from_fn(|byte| firsts[byte]));
+        this.rules.firsts = [0, 128].map(|from| AsciiTable::new(std::array::from_fn(|byte| firsts[from + byte])));
         Ok(this)
     }
 
@@ -137,14 +137,14 @@ impl Dictionary {
         found
     }
 
-    /// Shows `take` each match within `bounds`: leftmost, then longest. It returns the position from
+    /// Shows `take` each match: leftmost, then longest. It returns the position from
     /// which the next may start, or `None` to stop.
     #[inline(always)]
-    pub fn find(&self, subject: &Subject, bounds: &Bounds, mut take: impl FnMut(Match) -> Option<usize>) {
+    pub fn find(&self, subject: &Subject, mut take: impl FnMut(Match) -> Option<usize>) {
         let (padded, mut blocks) =
             (subject.folded().padded(), subject.firsts.iter().zip(subject.cuts.windows(2)).enumerate());
         let (filter, mut first_start, mut candidates, mut next) = (self.filter.as_slice(), 0, [0; 2 * BLOCK], 0);
-        while next < subject.folded().len() && subject.given(next) <= bounds.last_start {
+        while next < subject.folded().len() {
             let mut count = 0;
             while count < BLOCK / 2
                 && let Some((index, (firsts, cuts))) = blocks.next()
@@ -160,14 +160,13 @@ impl Dictionary {
                 next += BLOCK;
             }
             for &at in &candidates[..count] {
-                if (first_start..=bounds.last_start).contains(&subject.given(at))
+                if subject.given(at) >= first_start
                     && let Some((end, entry)) = self.longest(padded, at, subject.cuts_after(at))
-                    && subject.given(end) >= bounds.first_end
                 {
-                    match take(Match { range: subject.given(at)..subject.given(end), entry }) {
-                        Some(next) if !bounds.once => first_start = next,
-                        _ => return,
-                    }
+                    let Some(next) = take(Match { range: subject.given(at)..subject.given(end), entry }) else {
+                        return;
+                    };
+                    first_start = next;
                 }
             }
         }

@@ -1,20 +1,20 @@
 //! `extract_id` on a tile: masks find where an ID could start, and the rule checks only those places.
 
+use super::Scratch;
 use super::masks::Text;
-use super::{Scratch, as_text};
-use crate::ops::ids::IdRule;
+use crate::ops::ids::{IdRule, may_follow};
 use crate::simd::{BLOCK, Level, dispatch};
-use crate::{End, Fault, Tile};
+use crate::{End, Tile};
 
-pub fn run(level: Level, rule: &IdRule, input: &Tile, out: &mut Tile, scratch: &mut Scratch) -> Result<(), Fault> {
+pub fn run(level: Level, rule: &IdRule, input: &Tile, out: &mut Tile, scratch: &mut Scratch) {
     let (count, padded) = (input.blocks().len(), input.padded());
-    let [letters, digits, starts, wide] = super::masks::split(&mut scratch.masks, count + 1);
+    let [letters, digits, starts] = super::masks::split(&mut scratch.masks, count + 1);
     let rows = input.rows(level, &mut scratch.ends);
     dispatch!(level, simd => {
         let mut carry = 0;
         for index in 0..count {
             let text = Text::at(simd, padded, index * BLOCK);
-            (letters[index], digits[index], wide[index]) = (text.ascii_letters(), text.ascii_digits(), text.leads);
+            (letters[index], digits[index]) = (text.ascii_letters(), text.ascii_digits());
             starts[index] = !((letters[index] | digits[index]) << 1 | carry);
             carry = (letters[index] | digits[index]) >> 63;
         }
@@ -25,10 +25,10 @@ pub fn run(level: Level, rule: &IdRule, input: &Tile, out: &mut Tile, scratch: &
                 *starts &= fits(letters[0], digits[0]) >> distance | fits(letters[1], digits[1]) << 1 << (63 - distance);
             }
         }
-        // The last masks end every search.
-        (starts[count], wide[count]) = (u64::MAX, u64::MAX);
+        // The last mask ends every search.
+        starts[count] = u64::MAX;
 
-        let (mut next_start, mut next_wide) = (first_from(starts, 0), first_from(wide, 0));
+        let mut next_start = first_from(starts, 0);
         for (row, range) in rows.ranges().enumerate() {
             let (mut kept, mut end) = (range.clone(), rows.end(row));
             // Looked for afresh where that takes no loop, since a branch here could not be predicted.
@@ -38,20 +38,16 @@ pub fn run(level: Level, rule: &IdRule, input: &Tile, out: &mut Tile, scratch: &
             } else if next_start < range.start {
                 next_start = first_from(starts, range.start);
             }
-            if next_wide < range.end {
-                next_wide = first_from(wide, range.end);
-                let result = &mut scratch.texts[0];
-                result.clear();
-                let end = rule.apply(as_text(&padded[range])?, result);
-                out.push_row(result.as_bytes(), end);
-                continue;
-            }
             while end == End::Text {
                 if next_start >= range.end {
                     end = rule.missing;
                     break;
                 }
-                if let Some(len) = rule.length_after_opening(&padded[next_start..=range.end]) {
+                // The masks know only the letters and digits of ASCII.
+                let follows_wide = (0x80..0xC0).contains(&padded[next_start.saturating_sub(1)]);
+                if let Some(len) = rule.length_after_opening(&padded[next_start..=range.end])
+                    && (!follows_wide || may_follow(&padded[..next_start]))
+                {
                     kept = next_start..next_start + len;
                     break;
                 }
@@ -61,8 +57,7 @@ pub fn run(level: Level, rule: &IdRule, input: &Tile, out: &mut Tile, scratch: &
             out.push_padded(simd, &padded[kept.start..], len + 1);
             out.set_end(out.len() - 1, end);
         }
-        Ok(())
-    })
+    });
 }
 
 /// The first marked position at or after `at`. There is one.

@@ -3,6 +3,8 @@
 //! A character's class is marked on its first byte only. Its other bytes are in `tails`, which the
 //! searches below are told to pass through.
 
+use std::ops::RangeInclusive;
+
 use super::pairs::{Pages, Pairs};
 use crate::End;
 use crate::chars::{Class, decode_first};
@@ -93,11 +95,14 @@ pub struct Text<'a, S: Simd> {
 }
 
 impl<'a, S: Simd> Text<'a, S> {
+    /// How many bytes it reads: the block, and the rest of its last character.
+    pub const BYTES: usize = BLOCK + 3;
+
     #[inline(always)]
     pub fn at(simd: S, padded: &'a [u8], at: usize) -> Self {
         // No tile has 4 GiB, and saying so leaves one bounds check of two.
         let at = at as u32 as usize;
-        let bytes = &padded[at..at + BLOCK + 3];
+        let bytes = &padded[at..at + Self::BYTES];
         let block = Block::load(simd, bytes.first_chunk().expect("it is longer than a block"));
         let (ends, leads) = (block.at_least(End::LEAST), block.within(0xC0, End::LEAST - 1));
         Self { block, ends, tails: block.within(0x80, 0xBF), leads, bytes }
@@ -147,6 +152,19 @@ impl<'a, S: Simd> Text<'a, S> {
     #[inline(always)]
     pub fn classify<const N: usize>(&self, classes: [Class; N]) -> [u64; N] {
         static PAGES: Pages<AsciiTable> = Pages::new();
+        self.sort(classes.map(Class::bits), &PAGES, Some(Class::LETTER.bits()), |c| Class::of(c).bits())
+    }
+
+    /// For each of `wanted`, which of the characters outside ASCII have such a flag. Those of two bytes
+    /// may have only the lowest eight. `of_ideographs` is what all the `ideographs` have, if they are alike.
+    #[inline(always)]
+    pub fn sort<const N: usize>(
+        &self,
+        wanted: [u64; N],
+        pages: &Pages<AsciiTable>,
+        of_ideographs: Option<u64>,
+        flags_of: impl Fn(char) -> u64,
+    ) -> [u64; N] {
         let (mut masks, mut leads) = ([0; N], self.leads);
         if leads != 0
             && let Some(pairs) = Pairs::of(self)
@@ -154,30 +172,35 @@ impl<'a, S: Simd> Text<'a, S> {
             pairs.each_page(
                 #[inline(always)]
                 |page, leads| {
-                    let table = PAGES.get(page, |char_at| {
-                        AsciiTable::new(std::array::from_fn(|index| Class::of(char_at(index)).basic()))
+                    let table = pages.get(page, |char_at| {
+                        AsciiTable::new(std::array::from_fn(|index| flags_of(char_at(index)) as u8))
                     });
                     let found = pairs.index.look_up(table);
-                    for (mask, wanted) in masks.iter_mut().zip(classes) {
-                        *mask |= leads & found.has_any(wanted.basic());
+                    for (mask, wanted) in masks.iter_mut().zip(wanted) {
+                        *mask |= leads & found.has_any(wanted as u8);
                     }
                 },
             );
             leads &= !pairs.leads;
         }
-        if leads != 0 {
+        if leads != 0
+            && let Some(flags) = of_ideographs
+        {
             let ideographs = self.ideographs();
-            for (mask, wanted) in masks.iter_mut().zip(classes) {
-                *mask |= if Class::LETTER.is(wanted) { ideographs } else { 0 };
+            for (mask, wanted) in masks.iter_mut().zip(wanted) {
+                *mask |= if flags & wanted != 0 { ideographs } else { 0 };
             }
             leads &= !ideographs;
         }
         for at in bits(leads) {
-            let class = decode_first(self.from(at)).map_or(Class::NONE, Class::of);
-            for (mask, wanted) in masks.iter_mut().zip(classes) {
-                *mask |= u64::from(class.is(wanted)) << at;
+            let flags = decode_first(self.from(at)).map_or(0, &flags_of);
+            for (mask, wanted) in masks.iter_mut().zip(wanted) {
+                *mask |= u64::from(flags & wanted != 0) << at;
             }
         }
         masks
     }
 }
+
+/// The characters that `Text::ideographs` finds.
+pub const IDEOGRAPHS: [RangeInclusive<char>; 2] = ['\u{4E00}'..='\u{9FFF}', '\u{AC00}'..='\u{D77F}'];

@@ -2,25 +2,32 @@
 
 mod capitals;
 mod char_map;
+mod clusters;
+mod cuts;
 mod entry;
 mod ids;
 mod map;
 pub(crate) mod masks;
 mod memo;
 mod pairs;
+mod patterns;
 mod replace;
 mod rows;
 mod short;
+pub(crate) mod sorter;
 mod spaces;
 mod triples;
 mod words;
 
 pub use capitals::CapitalsPass;
 pub use char_map::CharMap;
+pub use cuts::PadPass;
+pub use patterns::PatternPass;
 pub use short::Short;
 pub use spaces::SpacesPass;
 
 use crate::ops::ids::IdRule;
+use crate::ops::patterns::Searches;
 use crate::ops::values::Replace;
 use crate::ops::{Cut, RowOp, RowScratch};
 use crate::simd::Level;
@@ -31,8 +38,10 @@ pub enum Pass {
     Spaces(SpacesPass),
     Capitals(CapitalsPass),
     Cut(Cut),
+    Pad(PadPass),
     Id(Box<IdRule>),
     Replace(Box<Replace>),
+    Pattern(Box<PatternPass>),
     Row(Box<dyn RowOp>),
 }
 
@@ -45,6 +54,7 @@ pub struct Scratch {
     texts: [String; 2],
     lines: Tile,
     row: RowScratch,
+    searches: Searches,
 }
 
 impl Pass {
@@ -73,8 +83,10 @@ impl Pass {
             Self::Map(chars) => map::run(level, chars.as_ref(), input, out, limit, &mut scratch.texts)?,
             Self::Spaces(pass) => pass.run(level, input, out, &mut scratch.masks, &mut scratch.words),
             Self::Capitals(pass) => pass.run(level, input, out, limit, scratch)?,
-            Self::Cut(cut) => rows::cut(level, cut, input, out, scratch),
-            Self::Id(rule) => ids::run(level, rule, input, out, scratch)?,
+            Self::Cut(cut) => cuts::run(level, cut, input, out, scratch),
+            Self::Pad(pass) => pass.run(level, input, out, limit, scratch)?,
+            Self::Id(rule) => ids::run(level, rule, input, out, scratch),
+            Self::Pattern(pass) => pass.run(level, input, out, limit, scratch),
             Self::Replace(op) => replace::run(level, op, input, out, limit, scratch)?,
             Self::Row(op) => rows::apply(level, op.as_ref(), input, out, limit, scratch)?,
         }

@@ -52,9 +52,9 @@ impl<S: Simd> Short<S> {
 
     /// What `cut` leaves of it.
     #[inline(always)]
-    pub fn narrowed(self, cut: impl FnOnce(&[u8]) -> Range<usize>) -> Option<Self> {
+    pub fn narrowed(self, cut: impl FnOnce(&[u8], usize) -> Range<usize>) -> Option<Self> {
         let padded = self.padded();
-        let kept = cut(&padded[..self.len]);
+        let kept = cut(&padded, self.len);
         Self::of(Block::load(self.block.simd(), padded[kept.start..].first_chunk()?), kept.len())
     }
 
@@ -78,7 +78,10 @@ impl<S: Simd> Short<S> {
                 let written = pass.edit(simd, &padded, masks, &mut [Default::default()], &mut out);
                 self.rewritten(&out, written)
             }
-            Pass::Cut(cut) => self.narrowed(|text| cut.range(text)),
+            Pass::Cut(cut) => self.narrowed(
+                #[inline(always)]
+                |source, len| cut.quick_range(simd, source, len),
+            ),
             _ => None,
         }
     }

@@ -1,7 +1,7 @@
 //! The operations that keep some characters and drop or blank the rest.
 
 use once_cell::race::OnceBox;
-use regex::Regex;
+use regex_automata::meta::Regex;
 
 use super::{BuildError, Context, MapOp, Op, Spec, attached};
 use crate::chars::{CharSet, Class};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{BuildError, Op, Spec, compose};
+use super::{BuildError, Op, Spec};
 use crate::End;
 use crate::chars::{Class, decode_first, decode_last};
 
@@ -124,19 +124,24 @@ impl IdRule {
 
     fn find(&self, text: &[u8]) -> Option<Range<usize>> {
         let starts = (0..text.len()).filter(|&at| self.accepts[usize::from(text[at])] & 1 != 0);
-        let mut free = starts.filter(|&at| !decode_last(&text[..at]).is_some_and(is_alphanumeric));
+        let mut free = starts.filter(|&at| may_follow(&text[..at]));
         free.find_map(|at| Some(at..at + self.length(&text[at..], 0)?))
     }
 
     pub(crate) fn apply(&self, text: &str, out: &mut String) -> End {
-        let text = compose(text);
         match self.find(text.as_bytes()) {
             Some(id) => out.push_str(&text[id]),
-            None if self.missing == End::Text => out.push_str(&text),
+            None if self.missing == End::Text => out.push_str(text),
             None => return self.missing,
         }
         End::Text
     }
+}
+
+/// Whether an ID can start after `before`.
+#[inline(always)]
+pub fn may_follow(before: &[u8]) -> bool {
+    !decode_last(before).is_some_and(is_alphanumeric)
 }
 
 /// Whether an ID can end before `rest`. One that went on with `-02` would be another ID.

@@ -138,7 +138,9 @@ impl MapOp for Respell {
     }
 }
 
-struct Normalize {
+pub(crate) const COMPOSE: Normalize = Normalize { compatible: false, composed: true };
+
+pub(crate) struct Normalize {
     compatible: bool,
     composed: bool,
 }

@@ -4,14 +4,15 @@
 pub(crate) mod case;
 mod filters;
 pub(crate) mod ids;
-mod letters;
-mod patterns;
+pub(crate) mod letters;
+pub(crate) mod patterns;
 pub(crate) mod slices;
 mod spec;
 pub(crate) mod values;
 pub(crate) mod whitespace;
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
@@ -28,8 +29,10 @@ pub enum Op {
     Spaces(whitespace::SpaceOp),
     Capitals(case::Capitals),
     Cut(Cut),
+    Pad(slices::Pad),
     Id(Box<ids::IdRule>),
     Replace(Box<values::Replace>),
+    Pattern(Box<patterns::Pattern>),
     Row(Box<dyn RowOp>),
 }
 
@@ -72,27 +75,23 @@ pub trait MapOp: Send + Sync {
     }
 }
 
-/// An operation that needs the whole row.
+/// An operation that needs the whole row, in NFC.
 pub trait RowOp: Send + Sync {
-    /// Appends the result. It may stop early once `out` is past `MAX_VALUE_BYTES`.
-    fn apply(&self, text: &str, out: &mut String, scratch: &mut RowScratch) -> End;
-
-    /// Whether `apply` wants its input in NFC.
-    fn composes(&self) -> bool {
-        true
-    }
+    /// Appends the result, or returns `None` if `text` stays as it is.
+    fn apply(&self, text: &str, out: &mut String, scratch: &mut RowScratch) -> Option<End>;
 }
 
 /// What row operations reuse from one row to the next.
 pub struct RowScratch {
     pub(crate) level: Level,
     pub(crate) subject: Subject,
-    patterns: patterns::Copies,
+    /// Each word's first bytes as a number, and its place.
+    words: Vec<(u64, Range<usize>)>,
 }
 
 impl Default for RowScratch {
     fn default() -> Self {
-        Self { level: Level::fallback(), subject: Subject::default(), patterns: Default::default() }
+        Self { level: Level::fallback(), subject: Subject::default(), words: Vec::new() }
     }
 }
 
@@ -116,17 +115,27 @@ impl Op {
         Err(BuildError::Other(format!("unknown operation {:?}", spec.kind)))
     }
 
+    /// Whether it reads and returns its text in NFC. A `MapOp` sees to that itself.
+    pub(crate) fn needs_composed(&self) -> bool {
+        matches!(self, Self::Id(_) | Self::Replace(_) | Self::Pattern(_) | Self::Row(_))
+    }
+
     /// The definition: appends what `text` becomes.
     pub fn apply(&self, text: &str, out: &mut String) -> End {
+        let text = &*if self.needs_composed() { compose(text) } else { Cow::Borrowed(text) };
         match self {
             Self::Map(op) => op.apply(text, out),
             Self::Spaces(op) => op.apply(text, out),
             Self::Capitals(op) => op.apply(text, out),
             Self::Cut(cut) => out.push_str(&text[cut.range(text.as_bytes())]),
+            Self::Pad(op) => op.apply(text, out),
             Self::Id(rule) => return rule.apply(text, out),
-            Self::Replace(op) => return op.apply(&compose(text), out, &mut RowScratch::default()),
-            Self::Row(op) if op.composes() => return op.apply(&compose(text), out, &mut RowScratch::default()),
-            Self::Row(op) => return op.apply(text, out, &mut RowScratch::default()),
+            Self::Replace(op) => op.apply(text, out),
+            Self::Pattern(op) => op.apply(text, out),
+            Self::Row(op) => match op.apply(text, out, &mut RowScratch::default()) {
+                Some(end) => return end,
+                None => out.push_str(text),
+            },
         }
         End::Text
     }

@@ -2,72 +2,103 @@
 
 use std::sync::{Arc, Weak};
 
-use regex::{CaptureLocations, Regex};
+use regex_automata::meta::{Cache, Regex};
+use regex_automata::util::captures::Captures;
+use regex_automata::util::iter::Searcher;
+use regex_automata::{Anchored, Input, PatternID};
+use regex_syntax::hir::Hir;
 
-use super::{BuildError, Op, RowOp, RowScratch, Spec};
-use crate::{End, MAX_VALUE_BYTES};
+use super::{BuildError, Op, Spec};
+use crate::MAX_VALUE_BYTES;
 
 pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
     if spec.kind != "regex_replace" {
         return Ok(None);
     }
-    let regex = Regex::new(spec.text("pattern").unwrap_or_default()).map_err(|error| {
+    let syntax = regex_syntax::parse(spec.text("pattern").unwrap_or_default()).map_err(|error| {
         // Its message draws the pattern above the line that says what is wrong.
         BuildError::Pattern(error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").into())
     })?;
+    let regex = Regex::builder().build_from_hir(&syntax).map_err(|_| BuildError::Pattern("it is too large".into()))?;
     let group = |name: &str| {
-        let by_name = || regex.capture_names().position(|known| known == Some(name));
+        let by_name = || regex.group_info().to_index(PatternID::ZERO, name);
         let found = name.parse().ok().or_else(by_name).filter(|&number| number < regex.captures_len());
         found.ok_or_else(|| BuildError::Group(name.into()))
     };
     let groups = spec.texts("groups")?.iter().map(group).collect::<Result<_, _>>()?;
     let literals = spec.texts("literals")?.iter().map(String::from).collect();
-    Ok(Some(Op::Row(Box::new(RegexReplace { regex: regex.into(), literals, groups }))))
+    Ok(Some(Op::Pattern(Box::new(Pattern { syntax, regex: regex.into(), literals, groups }))))
 }
 
-/// One thread's copies of patterns. On a shared one, all threads but the first take a lock for each search.
-#[derive(Default)]
-pub struct Copies(Vec<(Weak<Regex>, Regex, CaptureLocations)>);
+/// The working memory of one pattern.
+pub struct Search(Cache, Captures);
 
-impl Copies {
-    fn of(&mut self, shared: &Arc<Regex>) -> (&Regex, &mut CaptureLocations) {
-        let at =
-            self.0.iter().position(|(original, ..)| original.as_ptr() == Arc::as_ptr(shared)).unwrap_or_else(|| {
-                self.0.retain(|(original, ..)| original.strong_count() > 0);
-                self.0.push((Arc::downgrade(shared), Regex::clone(shared), shared.capture_locations()));
-                self.0.len() - 1
-            });
-        let (_, regex, locations) = &mut self.0[at];
-        (regex, locations)
+/// One thread's searches. With the pattern's own, all threads but the first take a lock each time.
+#[derive(Default)]
+pub struct Searches(Vec<(Weak<Regex>, Search)>);
+
+impl Searches {
+    pub fn of(&mut self, Pattern { regex, .. }: &Pattern) -> &mut Search {
+        let at = self.0.iter().position(|(known, _)| known.as_ptr() == Arc::as_ptr(regex)).unwrap_or_else(|| {
+            self.0.retain(|(known, _)| known.strong_count() > 0);
+            self.0.push((Arc::downgrade(regex), Search(regex.create_cache(), regex.create_captures())));
+            self.0.len() - 1
+        });
+        &mut self.0[at].1
     }
 }
 
-struct RegexReplace {
+pub struct Pattern {
+    pub(crate) syntax: Hir,
     regex: Arc<Regex>,
     /// The replacement: these, with a group between each two.
-    literals: Vec<String>,
+    pub(crate) literals: Vec<String>,
     groups: Vec<usize>,
 }
 
-impl RowOp for RegexReplace {
-    fn apply(&self, text: &str, out: &mut String, scratch: &mut RowScratch) -> End {
-        let ((regex, locations), mut done) = (scratch.patterns.of(&self.regex), 0);
-        for found in regex.find_iter(text) {
-            out.extend([&text[done..found.start()], &self.literals[0]]);
+/// A part of a result.
+pub enum Piece {
+    Given(std::ops::Range<usize>),
+    Literal(usize),
+}
+
+impl Pattern {
+    /// Shows `push` the result of `text` up to the end of the last match, for as long as it returns true.
+    /// Returns where that match ends.
+    #[inline(always)]
+    pub(crate) fn replace(
+        &self,
+        text: &[u8],
+        Search(cache, captures): &mut Search,
+        mut push: impl FnMut(Piece) -> bool,
+    ) -> usize {
+        let (mut matches, mut done) = (Searcher::new(Input::new(text)), 0);
+        while let Some(found) = matches.advance(|input| Ok(self.regex.search_with(cache, input))) {
+            let mut has_room = push(Piece::Given(done..found.start())) && push(Piece::Literal(0));
             done = found.end();
             if !self.groups.is_empty() {
-                regex.captures_read_at(locations, text, found.start());
-                for (&group, literal) in self.groups.iter().zip(&self.literals[1..]) {
-                    if out.len() <= MAX_VALUE_BYTES {
-                        out.extend([locations.get(group).map_or("", |(start, end)| &text[start..end]), literal]);
-                    }
-                }
+                let input = Input::new(text).span(found.span()).anchored(Anchored::Yes);
+                self.regex.search_captures_with(cache, &input, captures);
+                has_room &= self.groups.iter().enumerate().all(|(index, &group)| {
+                    push(Piece::Given(captures.get_group(group).map_or(0..0, |span| span.range())))
+                        && push(Piece::Literal(index + 1))
+                });
             }
-            if out.len() > MAX_VALUE_BYTES {
-                return End::Text;
+            if !has_room {
+                break;
             }
         }
+        done
+    }
+
+    pub(super) fn apply(&self, text: &str, out: &mut String) {
+        let done = self.replace(text.as_bytes(), Searches::default().of(self), |piece| {
+            out.push_str(match piece {
+                Piece::Given(range) => &text[range],
+                Piece::Literal(index) => &self.literals[index],
+            });
+            out.len() <= MAX_VALUE_BYTES
+        });
         out.push_str(&text[done..]);
-        End::Text
     }
 }

@@ -2,6 +2,7 @@
 
 use super::compose;
 use crate::chars::CharSet;
+use crate::simd::BLOCK;
 
 #[derive(Clone, Debug)]
 pub struct Spec {
@@ -40,6 +41,11 @@ impl Texts {
     pub fn push(&mut self, text: &str) {
         self.joined.push_str(text);
         self.ends.push(self.joined.len());
+    }
+
+    /// With a block behind the last, so that `onwards` is padded.
+    pub(crate) fn padded(&self) -> Self {
+        Self { joined: [&self.joined, " ".repeat(BLOCK).as_str()].concat(), ends: self.ends.clone() }
     }
 
     pub(crate) fn len(&self) -> usize {

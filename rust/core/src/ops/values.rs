@@ -3,134 +3,162 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use super::slices::{Sides, trim};
 use super::{BuildError, Op, RowOp, RowScratch, Spec, Texts, compose};
-use crate::dictionary::{Bounds, Dictionary, Match, Rules, Scope, Subject};
-use crate::simd::BLOCK;
-use crate::{End, MAX_VALUE_BYTES};
+use crate::chars::{decode_first, decode_last};
+use crate::dictionary::{Dictionary, Match, Rules, Subject};
+use crate::simd::{Simd, out_of_line};
+use crate::{End, MAX_VALUE_BYTES, Row, Tile};
 
 pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
     let rules = |whole_words| {
         Rules::new(spec.flag("case_sensitive"), whole_words, spec.text("delimiters").map(compose).as_deref())
     };
     let scope = match spec.text("scope") {
-        Some("start") => Scope::Start,
-        Some("end") => Scope::End,
-        Some("whole") => Scope::Whole,
-        _ => Scope::Anywhere,
+        Some("start") => Some(Sides::START),
+        Some("end") => Some(Sides::END),
+        Some("whole") => Some(Sides::BOTH),
+        _ => None,
     };
     let repeats_allowed = |rules| Dictionary::new(rules, spec.texts("keys")?, |_, _| Ok::<(), BuildError>(()));
-    Ok(Some(Op::Row(match spec.kind.as_str() {
-        "replace_values" if scope == Scope::Anywhere => {
-            return Ok(Some(Op::Replace(Box::new(Replace::new(spec, rules(spec.flag("whole_words")), scope)?))));
+    Ok(Some(match spec.kind.as_str() {
+        "replace_values" => {
+            let (dictionary, results) = with_results(spec, rules(spec.flag("whole_words")))?;
+            Op::Replace(Box::new(Replace { dictionary, scope, results: Some(results) }))
         }
-        "replace_values" => Box::new(Replace::new(spec, rules(spec.flag("whole_words")), scope)?),
-        "remove_values" => Box::new(Remove { dictionary: repeats_allowed(rules(spec.flag("whole_words")))?, scope }),
-        "null_if" => Box::new(NullIf {
+        "remove_values" => {
+            let dictionary = repeats_allowed(rules(spec.flag("whole_words")))?;
+            Op::Replace(Box::new(Replace { dictionary, scope, results: None }))
+        }
+        "null_if" => Op::Row(Box::new(NullIf {
             longest: spec.texts("keys")?.iter().map(|key| compose(key).chars().count()).max().unwrap_or(0),
             dictionary: repeats_allowed(rules(true))?,
-        }),
-        "sort_words" => Box::new(SortWords { unique: spec.flag("unique") }),
+        })),
+        "sort_words" => Op::Row(Box::new(SortWords { unique: spec.flag("unique") })),
         _ => return Ok(None),
-    })))
+    }))
 }
 
+/// `replace_values` and `remove_values`.
 pub struct Replace {
     dictionary: Dictionary,
-    scope: Scope,
-    /// One for each key, or one for all; then a block of padding.
-    pub(crate) results: Texts,
-    last_result: usize,
+    /// The ends of its row that a match must reach, whitespace aside. Such a row has one match at most.
+    scope: Option<Sides>,
+    /// With none, matches are removed.
+    results: Option<Results>,
+}
+
+struct Results {
+    /// One for each key, or one for all.
+    texts: Texts,
     /// The keys that stand for several valid values, such as `St` and `ST`. Their matches stay as they are.
     undecided: BTreeSet<usize>,
 }
 
-impl Replace {
-    /// The first `entries` keys must not contradict each other. The others are valid values, which yield to them.
-    fn new(spec: &Spec, rules: Rules, scope: Scope) -> Result<Self, BuildError> {
-        let (results, entries, mut undecided) = (spec.texts("results")?, spec.count_of("entries")?, BTreeSet::new());
-        let dictionary = Dictionary::new(rules, spec.texts("keys")?, |first, later| {
-            if results.len() > 1 && results.get(first) != results.get(later) {
-                if later < entries {
-                    return Err(BuildError::Conflict(first, later));
-                }
-                undecided.extend((first >= entries).then_some(first));
+/// The first `entries` keys must not contradict each other. The others are valid values, which yield to them.
+fn with_results(spec: &Spec, rules: Rules) -> Result<(Dictionary, Results), BuildError> {
+    let (results, entries, mut undecided) = (spec.texts("results")?, spec.count_of("entries")?, BTreeSet::new());
+    let dictionary = Dictionary::new(rules, spec.texts("keys")?, |first, later| {
+        if results.len() > 1 && results.get(first) != results.get(later) {
+            if later < entries {
+                return Err(BuildError::Conflict(first, later));
             }
-            Ok(())
-        })?;
-        let mut results = results.clone();
-        let last_result = results.len().saturating_sub(1);
-        results.push(&" ".repeat(BLOCK));
-        Ok(Self { dictionary, scope, results, last_result, undecided })
-    }
+            undecided.extend((first >= entries).then_some(first));
+        }
+        Ok(())
+    })?;
+    Ok((dictionary, Results { texts: results.padded(), undecided }))
+}
 
+impl Replace {
     pub(crate) fn rules(&self) -> &Rules {
         &self.dictionary.rules
     }
 
-    /// Shows `replace` each match and the number of its result, for as long as it returns true.
+    /// Appends the result of one row or several, which `subject` has prepared. It stops soon after `limit` bytes.
     #[inline(always)]
-    pub(crate) fn find(
-        &self,
-        subject: &Subject,
-        bounds: &Bounds,
-        mut replace: impl FnMut(Range<usize>, usize) -> bool,
-    ) {
+    pub(crate) fn edit<S: Simd>(&self, simd: S, subject: &Subject, given: Row, out: &mut Tile, limit: usize) {
+        // `solid` is where the whitespace at the end of `out` begins.
+        let (mut done, mut solid, mut row) = (0, out.len(), RowEdges::default());
         self.dictionary.find(
             subject,
-            bounds,
             #[inline(always)]
             |Match { range, entry }| {
-                let stays = !self.undecided.is_empty() && self.undecided.contains(&entry);
-                (stays || replace(range.clone(), entry.min(self.last_result))).then_some(range.end)
+                if let Some(scope) = self.scope {
+                    row.move_to(given.text(), range.start);
+                    if scope.start && range.start > row.solid.start {
+                        return Some(row.end);
+                    } else if scope.end && range.end < row.solid.end {
+                        return Some(range.start + 1);
+                    }
+                }
+                let (kept, kept_len) = (&given.padded[done..], range.start - done);
+                match &self.results {
+                    Some(results) if !results.undecided.is_empty() && results.undecided.contains(&entry) => {}
+                    Some(results) => {
+                        out.push_padded(simd, kept, kept_len);
+                        let (result, len) = results.texts.onwards(entry.min(results.texts.len() - 1));
+                        out.push_padded(simd, result, len);
+                        done = range.end;
+                    }
+                    None => {
+                        if let len @ 1.. = trim(&kept[..kept_len], Sides::END, char::is_whitespace).end {
+                            solid = out.len() + len;
+                        }
+                        out.push_padded(simd, kept, kept_len);
+                        done = range.end + self.close_gap(out, solid, &given.text()[range.end..]);
+                    }
+                }
+                (out.len() <= limit).then(|| if self.scope.is_some() { row.end } else { done.max(range.end) })
             },
         );
+        out.push(&given.text()[done..]);
+    }
+
+    /// Removes the whitespace on one side of a removed word, unless that would join its neighbours.
+    /// Returns how many bytes of `rest` go.
+    #[inline(always)]
+    fn close_gap(&self, out: &mut Tile, solid: usize, rest: &[u8]) -> usize {
+        let rules = self.rules();
+        if !rules.whole_words() {
+            return 0;
+        }
+        let skipped = if out.len() > solid { 0 } else { trim(rest, Sides::START, char::is_whitespace).start };
+        let would_join = decode_last(&out.text()[..solid]).is_some_and(|c| rules.is_word(c))
+            && decode_first(&rest[skipped..]).is_some_and(|c| rules.is_word(c) && !c.is_whitespace());
+        if would_join {
+            return 0;
+        }
+        out.truncate(solid);
+        skipped
+    }
+
+    pub(super) fn apply(&self, text: &str, out: &mut String) {
+        let (mut subject, mut given, mut result) = (Subject::default(), Tile::default(), Tile::default());
+        subject.prepare_any(self.rules(), text);
+        given.push(text.as_bytes());
+        out_of_line(|simd| self.edit(simd, &subject, given.row(0..text.len()), &mut result, MAX_VALUE_BYTES));
+        out.push_str(&String::from_utf8_lossy(result.text()));
     }
 }
 
-impl RowOp for Replace {
-    fn apply(&self, text: &str, out: &mut String, scratch: &mut RowScratch) -> End {
-        let mut done = 0;
-        scratch.subject.prepare(self.rules(), text, scratch.level);
-        self.find(&scratch.subject, &self.scope.bounds(text), |range, entry| {
-            out.extend([&text[done..range.start], self.results.get(entry)]);
-            done = range.end;
-            out.len() <= MAX_VALUE_BYTES
-        });
-        out.push_str(&text[done..]);
-        End::Text
-    }
+/// Where the row of the latest match ends, and where its text lies between whitespace.
+#[derive(Default)]
+struct RowEdges {
+    end: usize,
+    solid: Range<usize>,
 }
 
-struct Remove {
-    dictionary: Dictionary,
-    scope: Scope,
-}
-
-impl RowOp for Remove {
-    fn apply(&self, text: &str, out: &mut String, scratch: &mut RowScratch) -> End {
-        let rules = &self.dictionary.rules;
-        // `solid` is where the whitespace at the end of `out` begins.
-        let (start, mut solid, mut done) = (out.len(), out.len(), 0);
-        scratch.subject.prepare(rules, text, scratch.level);
-        self.dictionary.find(&scratch.subject, &self.scope.bounds(text), |found| {
-            let kept = &text[done..found.range.start];
-            if let len @ 1.. = kept.trim_end().len() {
-                solid = out.len() + len;
-            }
-            out.push_str(kept);
-            done = found.range.end;
-            let has_space_before = out.len() > solid;
-            let rest = if has_space_before { &text[done..] } else { text[done..].trim_start() };
-            let would_join = out[start..solid].ends_with(|c| rules.is_word(c))
-                && rest.starts_with(|c| rules.is_word(c) && !c.is_whitespace());
-            if rules.whole_words() && !would_join {
-                out.truncate(solid);
-                done = text.len() - rest.len();
-            }
-            Some(done)
-        });
-        out.push_str(&text[done..]);
-        End::Text
+impl RowEdges {
+    fn move_to(&mut self, rows: &[u8], at: usize) {
+        if at >= self.end {
+            let is_end = |byte: &u8| *byte >= End::LEAST;
+            let start = rows[..at].iter().rposition(is_end).map_or(0, |end| end + 1);
+            self.end = rows[at..].iter().position(is_end).map_or(rows.len(), |len| at + len);
+            let [from, to] =
+                [Sides::START, Sides::END].map(|side| trim(&rows[start..self.end], side, char::is_whitespace));
+            self.solid = start + from.start..start + to.end;
+        }
     }
 }
 
@@ -141,15 +169,12 @@ struct NullIf {
 }
 
 impl RowOp for NullIf {
-    fn apply(&self, text: &str, out: &mut String, scratch: &mut RowScratch) -> End {
-        if text.len() <= self.longest || text.len() <= 4 * self.longest && text.chars().count() <= self.longest {
-            scratch.subject.prepare(&self.dictionary.rules, text, scratch.level);
-            if self.dictionary.holds(&scratch.subject) {
-                return End::Null;
-            }
+    fn apply(&self, text: &str, _: &mut String, scratch: &mut RowScratch) -> Option<End> {
+        if text.len() > 4 * self.longest || text.chars().nth(self.longest).is_some() {
+            return None;
         }
-        out.push_str(text);
-        End::Text
+        scratch.subject.prepare(&self.dictionary.rules, text, scratch.level);
+        self.dictionary.holds(&scratch.subject).then_some(End::Null)
     }
 }
 
@@ -158,15 +183,25 @@ struct SortWords {
 }
 
 impl RowOp for SortWords {
-    fn apply(&self, text: &str, out: &mut String, _: &mut RowScratch) -> End {
-        let mut words: Vec<_> = text.split_whitespace().collect();
-        words.sort_unstable();
+    fn apply(&self, text: &str, out: &mut String, RowScratch { words, .. }: &mut RowScratch) -> Option<End> {
+        words.clear();
+        words.extend(text.split_whitespace().map(|word| {
+            let start = word.as_ptr().addr() - text.as_ptr().addr();
+            let head =
+                word.bytes().take(8).zip((0..8).rev()).fold(0, |head, (byte, at)| head | u64::from(byte) << (8 * at));
+            (head, start..start + word.len())
+        }));
+        let key = |(head, place): &(u64, Range<usize>)| (*head, &text.as_bytes()[place.clone()]);
+        words.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| key(a).cmp(&key(b))));
         if self.unique {
-            words.dedup();
+            words.dedup_by(|a, b| key(a) == key(b));
         }
-        for (index, word) in words.into_iter().enumerate() {
-            out.extend([if index > 0 { " " } else { "" }, word]);
+        for (index, (_, place)) in words.drain(..).enumerate() {
+            if index > 0 {
+                out.push(' ');
+            }
+            out.push_str(&text[place]);
         }
-        End::Text
+        Some(End::Text)
     }
 }

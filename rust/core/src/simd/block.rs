@@ -110,6 +110,12 @@ impl<S: Simd> Block<S> {
         self.blend(mask, other.0)
     }
 
+    /// Each byte with `bits` inverted.
+    #[inline(always)]
+    pub fn flip(self, bits: u8) -> Self {
+        Self(self.0 ^ bits)
+    }
+
     #[inline(always)]
     pub fn flip_case(self, mask: u64) -> Self {
         self.blend(mask, self.0 ^ 0x20)

@@ -52,7 +52,7 @@ pub fn vectorized<S: Simd, T>(simd: S, body: impl FnOnce(S) -> T) -> T {
     )
 }
 
-#[doc(hidden)]
+/// Runs `body` as scalar code.
 #[inline(never)]
 pub fn out_of_line<T>(body: impl FnOnce(Fallback) -> T) -> T {
     body(Fallback::new())

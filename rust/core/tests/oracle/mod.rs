@@ -54,6 +54,11 @@ pub const KINDS: &[&str] = &[
     "pad_start",
 ];
 
+#[rustfmt::skip]
+const PATTERNS: &[&str] = &[
+    r"\s+", r"\W", r"[^a-z]+", r"(?i)[ж東é]", r"\p{Han}+", r"\pL+?", " +", "é", r"(?s).", r"(?s)a.+", "a+ |Ж", r"\ba", "^ ", "a*", "$",
+];
+
 pub fn plain(kind: &str) -> Spec {
     Spec { kind: kind.into(), options: vec![("count".into(), Value::Count(2))] }
 }
@@ -78,11 +83,18 @@ pub fn random_spec(rng: &mut Rng, pieces: &[&'static str]) -> Spec {
         ("keep", Value::Text(text(rng, pieces, 3))),
         ("chars", Value::Text(text(rng, pieces, 4))),
         ("ascii", Value::Flag(true)),
+        ("case_sensitive", Value::Flag(true)),
+        ("scope", Value::Text(pick(rng, &["start", "end", "whole"]).into())),
+        ("delimiters", Value::Text(text(rng, pieces, 3))),
         ("separate_digits", Value::Flag(true)),
     ];
     options.retain(|_| rng.bool());
+    let (count_range, groups) = (rng.usize(..3), usize::from(rng.u8(..4) == 0));
     options.extend([
-        ("count", Value::Count(rng.usize(1..12))),
+        ("count", Value::Count(rng.usize(1..[12, 12, 100][count_range]))),
+        ("pattern", Value::Text(pick(rng, PATTERNS).into())),
+        ("literals", Value::Texts((0..=groups).map(|_| text(rng, &["-", "é"], 2)).collect())),
+        ("groups", Value::Texts(["0"].iter().take(groups).collect())),
         ("spellings", Value::Texts(spellings)),
         ("entries", Value::Count(4)),
         ("results", Value::Texts([text(rng, pieces, 3)].into_iter().collect())),
@@ -95,8 +107,8 @@ pub fn random_spec(rng: &mut Rng, pieces: &[&'static str]) -> Spec {
             ),
         ),
     ]);
-    let kind = if rng.u8(..8) == 0 {
-        pick(rng, &["extract_id", "remove_values", "replace_values", "replace_values", "null_if"])
+    let kind = if rng.u8(..5) == 0 {
+        pick(rng, &["extract_id", "remove_values", "replace_values", "regex_replace", "null_if", "sort_words"])
     } else {
         pick(rng, KINDS)
     };
@@ -110,7 +122,12 @@ impl Source for Bytes<'_> {
         let mut count = 0;
         while count < rows.len() && tile.len() < Tile::BYTES {
             match self.0[rows.start + count] {
-                Some(row) => tile.push_row(&row[plan.cut(row)], End::Text),
+                Some(row) => {
+                    // Rows are cut both with other bytes behind them and without.
+                    let source = [row, &b"\xCC\x81 \r".repeat(count % 2 * 20)].concat();
+                    let kept = dispatch!(plan.level(), simd => plan.cut(simd, &source, row.len()));
+                    tile.push_row(&row[kept], End::Text);
+                }
                 None => tile.push_row(b"", plan.null()),
             }
             count += 1;
@@ -161,7 +178,7 @@ pub fn check(specs: &[Spec], rows: &[Option<String>]) {
 pub fn in_one_block(plan: &Plan, row: &[u8]) -> Option<Outcome> {
     let mut bytes = [0; BLOCK];
     let len = dispatch!(plan.level(), simd => {
-        let result = plan.run_short(Short::load(simd, row)?.narrowed(|row| plan.cut(row))?)?;
+        let result = plan.run_short(Short::load(simd, row)?.narrowed(|row, len| plan.cut(simd, row, len))?)?;
         result.block().store(&mut bytes);
         Some(result.len())
     }, else None)?;

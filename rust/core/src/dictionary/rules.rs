@@ -1,0 +1,84 @@
+//! What counts as the same character, and as a word.
+
+use icu_casemap::CaseMapper;
+
+use crate::chars::{CharSet, CharTable, Class, decode_first, decode_last};
+use crate::kernel::masks::IDEOGRAPHS;
+use crate::kernel::sorter::Sorter;
+use crate::simd::AsciiTable;
+
+/// The character is part of a word wherever it stands.
+pub(super) const WORD: u8 = 1;
+/// It is part of a word between letters.
+pub(super) const APOSTROPHE: u8 = 2;
+/// It folds to another.
+pub(super) const FOLDS: u8 = 4;
+
+/// Simple case folding.
+#[inline]
+fn fold(c: char) -> char {
+    static FOLDED: CharTable = CharTable::new();
+    if c.is_ascii() {
+        return c.to_ascii_lowercase();
+    }
+    char::from_u32(FOLDED.get(c, |c| CaseMapper::new().simple_fold(c).into()) as u32).unwrap_or(c)
+}
+
+pub struct Rules {
+    case_sensitive: bool,
+    whole_words: bool,
+    pub(super) chars: Sorter,
+    /// For the bytes below 128 and then the others: zero if no folded entry starts with it.
+    pub(super) firsts: [AsciiTable; 2],
+}
+
+impl Rules {
+    pub fn new(case_sensitive: bool, whole_words: bool, delimiters: Option<&str>) -> Self {
+        let key = move |c| if case_sensitive { c } else { fold(c) };
+        let is_ideograph = |c| IDEOGRAPHS.iter().any(|range| range.contains(&c));
+        let ideographs_alike = !delimiters.unwrap_or_default().contains(is_ideograph);
+        let delimiters: Option<CharSet> = delimiters.map(|chars| chars.chars().map(key).collect());
+        let flags = move |given| {
+            let (c, class) = (key(given), Class::of(key(given)));
+            let part = match &delimiters {
+                _ if !whole_words => 0,
+                Some(delimiters) if delimiters.contains(c) => 0,
+                Some(_) => WORD,
+                None if class.is(Class::LETTER | Class::DIGIT | Class::MARK | Class::UNDERSCORE) => WORD,
+                None if class.is(Class::APOSTROPHE) => APOSTROPHE,
+                None => 0,
+            };
+            if c == given { part } else { part | FOLDS }
+        };
+        let firsts = [0; 2].map(|_| AsciiTable::new([1; 128]));
+        Self { case_sensitive, whole_words, chars: Sorter::new(flags, ideographs_alike), firsts }
+    }
+
+    #[inline]
+    pub(super) fn key(&self, c: char) -> char {
+        if self.case_sensitive { c } else { fold(c) }
+    }
+
+    pub fn whole_words(&self) -> bool {
+        self.whole_words
+    }
+
+    /// Whether `c` is part of a word wherever it stands.
+    #[inline]
+    pub fn is_word(&self, c: char) -> bool {
+        self.chars.flags(c) & WORD != 0
+    }
+
+    /// Whether the character `c` at `at` is an apostrophe between letters, and so part of their word.
+    #[inline]
+    pub(super) fn is_inner_apostrophe(&self, c: char, text: &[u8], at: usize) -> bool {
+        let class = |c| Class::of(self.key(c));
+        let mut before = &text[..at];
+        let mut earlier = std::iter::from_fn(|| {
+            decode_last(before).inspect(|c| before = &before[..before.len() - c.len_utf8()]).map(class)
+        });
+        self.chars.flags(c) & APOSTROPHE != 0
+            && decode_first(&text[at + c.len_utf8()..]).is_some_and(|next| class(next).is(Class::LETTER))
+            && earlier.find(|class| !class.is(Class::MARK)).is_some_and(|class| class.is(Class::LETTER))
+    }
+}
