@@ -13,7 +13,7 @@ use crate::threads::{Memory, with_memory};
 type Text<'py> = Bound<'py, PyString>;
 
 /// `None` if the value fails, or memory does.
-#[inline]
+#[inline(never)]
 pub fn cleanse<'py>(plan: &Plan, text: &Text<'py>) -> Option<Bound<'py, PyAny>> {
     let quick = dispatch!(plan.level(), simd => {
         match Units::of(text)? {

@@ -13,7 +13,7 @@ use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 use pyo3::types::string::PyStringData;
-use textcleanse_core::simd::{self, BLOCK, Block, Decoded, ENCODED_UNITS, Simd, copy_exactly, first_bits, is_wide};
+use textcleanse_core::simd::{self, BLOCK, Block, Decoded, ENCODED_UNITS, Simd, copy_exactly, first_bits};
 use textcleanse_core::{Row, Short, Tile};
 
 /// The code units of a `str`.
@@ -79,7 +79,7 @@ impl<'a> Units<'a> {
             Self::Other(data) => data,
         };
         let (width, mut done) = (data.value_width_bytes(), 0);
-        if is_wide::<S>() {
+        if S::IS_WIDE {
             for part in data.as_bytes().chunks(ENCODED_UNITS * width) {
                 let Some((block, len)) = encode_part(simd, part, width) else { break };
                 tile.push_block(block, len);

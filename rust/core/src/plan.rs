@@ -85,12 +85,10 @@ impl Plan {
     /// What the opening cuts leave of a row, the first `len` bytes of `source`. A `Source` gathers only this.
     #[inline(always)]
     pub fn cut<S: Simd>(&self, simd: S, source: &[u8], len: usize) -> Range<usize> {
-        let mut kept = 0..len;
-        for cut in &self.cuts {
-            let part = cut.quick_range(simd, &source[kept.start..], kept.end - kept.start);
-            kept = kept.start + part.start..kept.start + part.end;
+        match self.cuts[..] {
+            [Cut::Trim(sides)] => Cut::Trim(sides).quick_range(simd, source, len),
+            _ => Cut::range_of_all(simd, &self.cuts, source, len),
         }
-        kept
     }
 
     /// If `cut` is all there is to do: the most bytes that a result can have and surely be within the limits.

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::simd::{BLOCK, Block, Level, Simd, dispatch, first_bits, is_wide, store_positions};
+use crate::simd::{BLOCK, Block, Level, Simd, dispatch, first_bits, store_positions};
 
 /// The byte that closes a row, and what it says about the row. Operations skip all but `Text`.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -136,7 +136,7 @@ impl Tile {
     /// `push` without the branches that `memcpy` takes on the length, where the CPU can do that.
     #[inline(always)]
     pub fn push_short<S: Simd>(&mut self, simd: S, text: &[u8]) {
-        if is_wide::<S>() && text.len() <= 2 * BLOCK {
+        if S::IS_WIDE && text.len() <= 2 * BLOCK {
             let room = self.room(0);
             Block::load_filled(simd, text, 0).store(window(room, 0));
             Block::load_filled(simd, &text[text.len().min(BLOCK)..], 0).store(window(room, BLOCK));
@@ -166,21 +166,23 @@ impl Tile {
 
     /// Appends rows up to `capacity` bytes, and at least one. Returns their number.
     ///
-    /// A row is the first so many bytes of a longer slice, which lets it be copied in whole blocks.
-    /// `mean` is about their usual length.
+    /// `locate` gives a row as the first so many bytes of a longer slice, which lets it be copied in whole
+    /// blocks. `mean` is about their usual length.
     #[inline(always)]
-    pub fn fill<'a, S: Simd>(
+    pub fn fill<'a, S: Simd, T>(
         &mut self,
         simd: S,
         capacity: usize,
         mean: usize,
-        rows: impl Iterator<Item = (&'a [u8], usize, End)>,
+        items: impl Iterator<Item = T>,
+        mut locate: impl FnMut(T) -> (&'a [u8], usize, End),
     ) -> usize {
         let room = &mut self.room(capacity)[..capacity + 2 * BLOCK];
         let (mut written, mut count) = (0, 0);
         // Where rows of one block and of two would alternate, always copying two spares the mispredictions.
         let whole = if mean > BLOCK * 2 / 3 { 2 * BLOCK } else { BLOCK };
-        for (source, len, end) in rows {
+        for item in items {
+            let (source, len, end) = locate(item);
             if written + len >= capacity {
                 if count == 0 {
                     self.push_row(&source[..len], end);
@@ -324,7 +326,7 @@ impl<'a> Row<'a> {
 #[inline(always)]
 fn none_marked<S: Simd>(len: usize, mark: impl Fn(usize) -> u64) -> bool {
     let (mut found, mut at) = (mark(0) & first_bits(len), BLOCK);
-    if is_wide::<S>() {
+    if S::IS_WIDE {
         (found, at) = (found | mark(BLOCK) & first_bits(len.saturating_sub(BLOCK)), 2 * BLOCK);
     }
     while at < len && found == 0 {

@@ -95,23 +95,21 @@ pub fn gather<'a, T>(
     let (has_cuts, null) = (plan.has_cuts(), plan.null());
     if nulls.is_none() && !has_cuts {
         return dispatch!(plan.level(), simd => {
-            let rows = items.map(#[inline(always)] move |item| {
+            tile.fill(simd, Tile::BYTES, mean, items, #[inline(always)] move |item| {
                 let (source, len) = locate(item, true);
                 prefetch(source.as_ptr(), Tile::BYTES);
                 (source, len, End::Text)
-            });
-            tile.fill(simd, Tile::BYTES, mean, rows)
+            })
         });
     }
     dispatch!(plan.level(), simd => {
-        let rows = (first..).zip(items).map(#[inline(always)] move |(row, item)| {
+        tile.fill(simd, Tile::BYTES, mean, (first..).zip(items), #[inline(always)] move |(row, item)| {
             let valid = nulls.is_none_or(|nulls| nulls.is_valid(row));
             let (source, len) = locate(item, valid);
             prefetch(source.as_ptr(), Tile::BYTES);
             let kept = if has_cuts { plan.cut(simd, source, len) } else { 0..len };
             (&source[kept.start..], kept.len(), select_unpredictable(valid, End::Text, null))
-        });
-        tile.fill(simd, Tile::BYTES, mean, rows)
+        })
     })
 }
 

@@ -111,11 +111,14 @@ impl Dictionary {
     #[inline(always)]
     fn entry_of(&self, hash: u64, padded: &[u8], len: usize) -> Option<usize> {
         let head = first_bytes(padded, len);
-        let is_rest_same = |slot: &Slot| len <= 16 || self.rests[slot.rest as usize..][..len - 16] == padded[16..len];
-        let slot = self.slots.find(hash, |slot| {
-            u128::from_le_bytes(slot.head) == head && slot.len as usize == len && is_rest_same(slot)
-        })?;
-        Some(slot.entry as usize)
+        // `HashTable::find` would not be inlined.
+        for slot in self.slots.iter_hash(hash) {
+            let is_rest_same = || len <= 16 || self.rests[slot.rest as usize..][..len - 16] == padded[16..len];
+            if u128::from_le_bytes(slot.head) == head && slot.len as usize == len && is_rest_same() {
+                return Some(slot.entry as usize);
+            }
+        }
+        None
     }
 
     /// The end and number of the longest entry that starts at `start` and ends at one of `cuts`.

@@ -55,7 +55,14 @@ fn find_words<S: Simd>(simd: S, padded: &[u8], starts: &mut [u64]) {
         let letters = letters | text.ascii_letters();
         let apostrophes = apostrophes | text.block.is(b'\'');
         let in_word = from_word.after(letters | others | text.ascii_digits(), text.tails);
-        *starts = letters & !in_word & !from_apostrophe.after(apostrophes & in_word, text.tails);
+        *starts = letters & !in_word;
+        // Few blocks have an apostrophe of their own, or one just before or after them.
+        let has_none = apostrophes == 0 && !matches!(padded[index * BLOCK + BLOCK], b'\'' | 0xE2);
+        if has_none && from_apostrophe.is_idle() && from_elision.is_idle() {
+            from_particle = Forward::default();
+            continue;
+        }
+        *starts &= !from_apostrophe.after(apostrophes & in_word, text.tails);
 
         let caseless = text.block.caseless();
         let particles = *starts & (caseless.is(b'o') | caseless.is(b'd') | caseless.is(b'l'));

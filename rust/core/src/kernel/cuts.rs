@@ -7,7 +7,7 @@ use super::masks::{Text, ascii_spaces};
 use super::{Scratch, within};
 use crate::ops::Cut;
 use crate::ops::slices::{Pad, Sides};
-use crate::simd::{BLOCK, Level, Simd, dispatch, first_bits, nth_bit};
+use crate::simd::{BLOCK, Block, Level, Simd, dispatch, first_bits, nth_bit};
 use crate::{Fault, Tile};
 
 impl Cut {
@@ -26,32 +26,47 @@ impl Cut {
         };
         found.unwrap_or_else(|| self.range(text))
     }
+
+    /// `quick_range` of one cut after another. It holds the code of every kind, and so is not inlined.
+    #[inline(never)]
+    pub(crate) fn range_of_all<S: Simd>(simd: S, cuts: &[Self], source: &[u8], len: usize) -> Range<usize> {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let mut kept = 0..len;
+                for cut in cuts {
+                    let part = cut.quick_range(simd, &source[kept.start..], kept.end - kept.start);
+                    kept = kept.start + part.start..kept.start + part.end;
+                }
+                kept
+            },
+        )
+    }
 }
 
-/// Whether each byte is a grapheme cluster: ASCII, with no CR to join a line feed.
+/// Whether each of the first `len` bytes is a grapheme cluster: ASCII, with no CR to join a line feed.
 #[inline(always)]
-fn is_one_cluster_a_byte(text: &[u8]) -> bool {
+fn is_one_cluster_a_byte<S: Simd>(simd: S, source: &[u8], len: usize) -> bool {
+    if S::IS_WIDE && len <= BLOCK {
+        let block = Block::load_filled(simd, &source[..len], 0);
+        return block.at_least(0x80) | block.is(b'\r') == 0;
+    }
     // Bit 7 of the difference is also set by the few controls below CR, which only costs them speed.
     let unusual = |word: &[u8; 8]| {
         let word = u64::from_ne_bytes(*word);
         (word | word.wrapping_sub(0x0E0E_0E0E_0E0E_0E0E)) & 0x8080_8080_8080_8080
     };
+    let text = &source[..len];
     match text.first_chunk().zip(text.last_chunk()) {
-        Some((first, last)) if text.len() <= 16 => unusual(first) | unusual(last) == 0,
+        Some((first, last)) if len <= 16 => unusual(first) | unusual(last) == 0,
         Some((_, last)) => text.as_chunks().0.iter().fold(unusual(last), |all, word| all | unusual(word)) == 0,
         None => text.iter().all(|&byte| byte.is_ascii() && byte != b'\r'),
     }
 }
 
-/// Whether masks take less time than first asking for ASCII, whose answer is often mispredicted.
-#[inline(always)]
-fn masks_are_quicker<S: Simd>(source: &[u8], len: usize, count: usize) -> bool {
-    crate::simd::is_wide::<S>() && count < BLOCK && source.len() >= len + Text::<S>::BYTES
-}
-
 #[inline(always)]
 fn after_first<S: Simd>(simd: S, source: &[u8], len: usize, count: usize) -> Option<usize> {
-    if !masks_are_quicker::<S>(source, len, count) && (count >= len || is_one_cluster_a_byte(&source[..=count])) {
+    if is_one_cluster_a_byte(simd, source, len.min(count.saturating_add(1))) {
         return Some(count.min(len));
     }
     Some(seek(simd, source, len, count)?.0)
@@ -59,9 +74,8 @@ fn after_first<S: Simd>(simd: S, source: &[u8], len: usize, count: usize) -> Opt
 
 #[inline(always)]
 fn before_last<S: Simd>(simd: S, source: &[u8], len: usize, count: usize) -> Option<usize> {
-    if !masks_are_quicker::<S>(source, len, count)
-        && (count >= len || is_one_cluster_a_byte(&source[len - count - 1..len]))
-    {
+    let from = len.saturating_sub(count.saturating_add(1));
+    if is_one_cluster_a_byte(simd, &source[from..], len - from) {
         return Some(len.saturating_sub(count));
     }
     seek_back(simd, source, len, count)
@@ -107,11 +121,10 @@ fn trim_one_space(text: &[u8], sides: Sides) -> Option<Range<usize>> {
 pub fn run(level: Level, cut: &Cut, input: &Tile, out: &mut Tile, scratch: &mut Scratch) {
     let rows = input.rows(level, &mut scratch.ends);
     dispatch!(level, simd => {
-        let kept = rows.padded().map(#[inline(always)] |(row, end)| {
+        out.fill(simd, input.len(), input.len() / rows.ends.len().max(1), rows.padded(), #[inline(always)] |(row, end)| {
             let kept = cut.quick_range(simd, row.padded, row.len);
             (&row.padded[kept.start..], kept.len(), end)
-        });
-        out.fill(simd, input.len(), input.len() / rows.ends.len().max(1), kept)
+        })
     });
 }
 

@@ -28,35 +28,30 @@ pub fn run(level: Level, rule: &IdRule, input: &Tile, out: &mut Tile, scratch: &
         // The last mask ends every search.
         starts[count] = u64::MAX;
 
-        let mut next_start = first_from(starts, 0);
-        for (row, range) in rows.ranges().enumerate() {
-            let (mut kept, mut end) = (range.clone(), rows.end(row));
+        let (starts, mut next_start) = (&*starts, first_from(starts, 0));
+        out.fill(simd, input.len(), 0, rows.ranges(), #[inline(always)] |range| {
+            let end = End::of(padded[range.end]);
             // Looked for afresh where that takes no loop, since a branch here could not be predicted.
-            let near = (u128::from(starts[range.start / BLOCK + 1]) << 64 | u128::from(starts[range.start / BLOCK])) >> (range.start % BLOCK);
-            if near as u64 != 0 {
-                next_start = range.start + (near as u64).trailing_zeros() as usize;
+            let &[here, next] = starts[range.start / BLOCK..].first_chunk().expect("there is one mask more");
+            let near = ((u128::from(next) << 64 | u128::from(here)) >> (range.start % BLOCK)) as u64;
+            if near != 0 {
+                next_start = range.start + near.trailing_zeros() as usize;
             } else if next_start < range.start {
                 next_start = first_from(starts, range.start);
             }
-            while end == End::Text {
-                if next_start >= range.end {
-                    end = rule.missing;
-                    break;
-                }
+            while next_start < range.end {
                 // The masks know only the letters and digits of ASCII.
                 let follows_wide = (0x80..0xC0).contains(&padded[next_start.saturating_sub(1)]);
                 if let Some(len) = rule.length_after_opening(&padded[next_start..=range.end])
                     && (!follows_wide || may_follow(&padded[..next_start]))
                 {
-                    kept = next_start..next_start + len;
-                    break;
+                    return (&padded[next_start..], len, end);
                 }
                 next_start = first_from(starts, next_start + 1);
             }
-            let len = if end == End::Text { kept.len() } else { 0 };
-            out.push_padded(simd, &padded[kept.start..], len + 1);
-            out.set_end(out.len() - 1, end);
-        }
+            let end = if end == End::Text { rule.missing } else { end };
+            (&padded[range.start..], if end == End::Text { range.len() } else { 0 }, end)
+        });
     });
 }
 

@@ -185,8 +185,8 @@ fn settle_triples<S: Simd>(
         }
     }
     for offset in bits(triples.leads & !(same | gone)) {
-        let [first, second, third] = [0, 1, 2].map(|next| u32::from(text.from(offset)[next]));
-        let entry = mapping.peek((first & 0x0F) << 12 | (second & 0x3F) << 6 | third & 0x3F, at + offset);
+        let bits_of = |byte: usize, bits: u8| u32::from(text.from(offset)[byte] & bits);
+        let entry = mapping.peek(bits_of(0, 0x0F) << 12 | bits_of(1, 0x3F) << 6 | bits_of(2, 0x3F), at + offset);
         same |= u64::from(entry.is_same()) << offset;
     }
     (same, gone)

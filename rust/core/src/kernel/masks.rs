@@ -20,6 +20,12 @@ impl Forward {
     /// A search that begins as if just after a row end.
     pub const AT_ROW_START: Self = Self { carry: 1 };
 
+    /// Whether nothing reaches into the next block.
+    #[inline(always)]
+    pub fn is_idle(&self) -> bool {
+        self.carry == 0
+    }
+
     /// `after` with nothing to pass through.
     #[inline(always)]
     pub fn next(&mut self, seed: u64) -> u64 {

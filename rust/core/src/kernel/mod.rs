@@ -31,7 +31,7 @@ use crate::ops::patterns::Searches;
 use crate::ops::values::Replace;
 use crate::ops::{Cut, RowOp, RowScratch};
 use crate::simd::Level;
-use crate::{Fault, Tile};
+use crate::{End, Fault, Tile};
 
 pub enum Pass {
     Map(Box<CharMap>),
@@ -60,7 +60,10 @@ pub struct Scratch {
 impl Pass {
     /// Whether it can end a row of text as something else.
     pub fn can_reject(&self) -> bool {
-        matches!(self, Self::Id(_) | Self::Row(_))
+        match self {
+            Self::Id(rule) => rule.missing != End::Text,
+            pass => matches!(pass, Self::Row(_)),
+        }
     }
 
     /// Whether it is plain that it would leave a sealed tile as it is.

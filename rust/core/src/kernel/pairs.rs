@@ -6,7 +6,7 @@
 use once_cell::race::OnceBox;
 
 use super::masks::Text;
-use crate::simd::{Block, Simd, is_wide};
+use crate::simd::{Block, Simd};
 
 /// Something for each 128 two-byte characters, made on first use.
 pub struct Pages<T>([OnceBox<T>; 16]);
@@ -47,7 +47,7 @@ impl<'a, S: Simd> Pairs<'a, S> {
     pub fn of(text: &'a Text<'a, S>) -> Option<Self> {
         let next = text.bytes_after(1);
         let leads = text.block.within(0xC2, 0xDF) & next.within(0x80, 0xBF);
-        (leads.count_ones() >= if is_wide::<S>() { 1 } else { 5 }).then(|| Self {
+        (leads.count_ones() >= if S::IS_WIDE { 1 } else { 5 }).then(|| Self {
             text,
             leads,
             index: text.block.index_with(next),

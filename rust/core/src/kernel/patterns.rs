@@ -1,12 +1,17 @@
-//! `regex_replace` on a tile, by the quickest of three ways that the pattern allows.
+//! `regex_replace` on a tile, by the quickest way that the pattern allows.
 
-use regex_syntax::hir::{Class, ClassUnicode, Hir, HirKind};
+use std::ops::Range;
+use std::sync::Arc;
+
+use regex_automata::Input;
+use regex_automata::meta::Regex;
+use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Repetition};
 
 use super::Scratch;
 use super::masks::{Forward, IDEOGRAPHS, Text};
 use super::sorter::Sorter;
 use crate::ops::Texts;
-use crate::ops::patterns::{Pattern, Piece, Search};
+use crate::ops::patterns::{Pattern, Piece, Searches};
 use crate::simd::{BLOCK, Level, Simd, bits, dispatch, first_bits};
 use crate::tile::window;
 use crate::{End, Tile};
@@ -25,6 +30,8 @@ enum Way {
     },
     /// A match is never empty and ignores its surroundings. It cannot hold a row end, which is not UTF-8.
     WholeTile,
+    /// This finds in the whole tile what would match but for word boundaries, and only those rows are searched.
+    Screened(Arc<Regex>),
     RowByRow,
 }
 
@@ -35,12 +42,23 @@ fn as_class(syntax: &Hir) -> Option<(ClassUnicode, bool)> {
         HirKind::Literal(literal) => {
             let mut chars = str::from_utf8(&literal.0).ok()?.chars();
             let c = chars.next().filter(|_| chars.next().is_none())?;
-            Some((ClassUnicode::new([regex_syntax::hir::ClassUnicodeRange::new(c, c)]), false))
+            Some((ClassUnicode::new([ClassUnicodeRange::new(c, c)]), false))
         }
         HirKind::Repetition(run) if run.min == 1 && run.max.is_none() && run.greedy => {
             Some((as_class(&run.sub)?.0, true))
         }
         _ => None,
+    }
+}
+
+fn without_boundaries(syntax: &Hir) -> Hir {
+    match syntax.kind() {
+        HirKind::Look(_) => Hir::empty(),
+        HirKind::Capture(group) => without_boundaries(&group.sub),
+        HirKind::Repetition(run) => Hir::repetition(Repetition { sub: without_boundaries(&run.sub).into(), ..*run }),
+        HirKind::Concat(parts) => Hir::concat(parts.iter().map(without_boundaries).collect()),
+        HirKind::Alternation(parts) => Hir::alternation(parts.iter().map(without_boundaries).collect()),
+        _ => syntax.clone(),
     }
 }
 
@@ -60,61 +78,67 @@ impl PatternPass {
             Some((class, are_runs)) if op.literals.len() == 1 => {
                 Way::Masks { members: members(class).into(), are_runs }
             }
-            _ if properties.look_set().is_empty() && properties.minimum_len() > Some(0) => Way::WholeTile,
-            _ => Way::RowByRow,
+            _ if properties.minimum_len() <= Some(0) || properties.look_set().contains_anchor() => Way::RowByRow,
+            _ if properties.look_set().is_empty() => Way::WholeTile,
+            _ => Regex::builder()
+                .build_from_hir(&without_boundaries(&op.syntax))
+                .map_or(Way::RowByRow, |screen| Way::Screened(screen.into())),
         };
         Self { literals: op.literals.iter().collect::<Texts>().padded(), op, way }
     }
 
     /// It stops soon after the output passes `limit` bytes.
     pub(super) fn run(&self, level: Level, input: &Tile, out: &mut Tile, limit: usize, scratch: &mut Scratch) {
+        let Scratch { ends, searches, .. } = scratch;
         match &self.way {
             Way::Masks { members, are_runs } => {
                 dispatch!(level, simd => self.replace_members(simd, members, *are_runs, input, out, limit));
             }
-            way => {
-                // The last row end closes the tile as one text.
-                let ends = match way {
-                    Way::WholeTile => &[input.len() as u32 - 1],
-                    _ => input.row_ends(level, &mut scratch.ends),
-                };
-                let (search, is_one_text) = (scratch.searches.of(&self.op), matches!(way, Way::WholeTile));
-                dispatch!(level, simd => self.replace_matches(simd, search, (input, ends, is_one_text), out, limit));
+            Way::WholeTile => self.replace_in(level, std::iter::once(0..input.len() - 1), input, out, limit, searches),
+            Way::Screened(screen) => {
+                let (cache, mut from) = (&mut searches.of(screen).0, 0);
+                let mut rows = input.rows(level, ends).ranges();
+                let suspects: Vec<_> = std::iter::from_fn(|| {
+                    let found =
+                        screen.search_half_with(cache, &Input::new(input.text()).range(from..).earliest(true))?;
+                    rows.find(|row| row.end >= found.offset()).inspect(|row| from = row.end + 1)
+                })
+                .collect();
+                self.replace_in(level, suspects.into_iter(), input, out, limit, searches);
+            }
+            Way::RowByRow => {
+                let rows = input.rows(level, ends).ranges().filter(|row| input.text()[row.end] == End::Text as u8);
+                self.replace_in(level, rows, input, out, limit, searches);
             }
         }
     }
 
-    #[inline(always)]
-    fn replace_matches<S: Simd>(
+    /// Searches each of `parts` as one text, and copies what lies between them.
+    fn replace_in(
         &self,
-        simd: S,
-        search: &mut Search,
-        (input, ends, is_one_text): (&Tile, &[u32], bool),
+        level: Level,
+        parts: impl Iterator<Item = Range<usize>>,
+        input: &Tile,
         out: &mut Tile,
         limit: usize,
+        searches: &mut Searches,
     ) {
-        let mut start = 0;
-        for &end in ends {
-            let (padded, len) = (&input.padded()[start..], end as usize - start);
-            let mut done = 0;
-            if is_one_text || padded[len] == End::Text as u8 {
-                done = self.op.replace(
-                    &padded[..len],
-                    search,
-                    #[inline(always)]
-                    |piece| {
-                        let (bytes, len) = match piece {
-                            Piece::Given(range) => (&padded[range.start..], range.len()),
-                            Piece::Literal(index) => self.literals.onwards(index),
-                        };
-                        out.push_padded(simd, bytes, len);
-                        out.len() <= limit
-                    },
-                );
-            }
-            out.push_padded(simd, &padded[done..], len + 1 - done);
-            start = end as usize + 1;
-        }
+        let (search, padded, mut done) = (searches.of(&self.op.regex), input.padded(), 0);
+        dispatch!(level, simd => for part in parts {
+            // What came before the part is copied with its first piece, if it has one.
+            let mut earlier = part.start - done;
+            let last_end = self.op.replace(&padded[part.clone()], search, #[inline(always)] |piece| {
+                let (bytes, len) = match piece {
+                    Piece::Given(range) => (&padded[part.start + range.start - earlier..], earlier + range.len()),
+                    Piece::Literal(index) => self.literals.onwards(index),
+                };
+                earlier = 0;
+                out.push_padded(simd, bytes, len);
+                out.len() <= limit
+            });
+            done = part.start + last_end - earlier;
+        });
+        out.push(&input.text()[done..]);
     }
 
     #[inline(always)]

@@ -3,10 +3,12 @@
 //! It is the code that runs on tiles, on arrays of a fixed size: the loops and the bookkeeping fall away.
 
 use std::ops::Range;
+use std::slice::from_ref;
 
 use super::Pass;
 use super::map::{Mapping, SPLICE_ROOM, map_block};
 use crate::End;
+use crate::ops::Cut;
 use crate::simd::{BLOCK, Block, Simd, first_bits};
 use crate::tile::window;
 
@@ -80,7 +82,7 @@ impl<S: Simd> Short<S> {
             }
             Pass::Cut(cut) => self.narrowed(
                 #[inline(always)]
-                |source, len| cut.quick_range(simd, source, len),
+                |source, len| Cut::range_of_all(simd, from_ref(cut), source, len),
             ),
             _ => None,
         }

@@ -31,14 +31,14 @@ pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
 }
 
 /// The working memory of one pattern.
-pub struct Search(Cache, Captures);
+pub struct Search(pub Cache, Captures);
 
 /// One thread's searches. With the pattern's own, all threads but the first take a lock each time.
 #[derive(Default)]
 pub struct Searches(Vec<(Weak<Regex>, Search)>);
 
 impl Searches {
-    pub fn of(&mut self, Pattern { regex, .. }: &Pattern) -> &mut Search {
+    pub fn of(&mut self, regex: &Arc<Regex>) -> &mut Search {
         let at = self.0.iter().position(|(known, _)| known.as_ptr() == Arc::as_ptr(regex)).unwrap_or_else(|| {
             self.0.retain(|(known, _)| known.strong_count() > 0);
             self.0.push((Arc::downgrade(regex), Search(regex.create_cache(), regex.create_captures())));
@@ -50,7 +50,7 @@ impl Searches {
 
 pub struct Pattern {
     pub(crate) syntax: Hir,
-    regex: Arc<Regex>,
+    pub(crate) regex: Arc<Regex>,
     /// The replacement: these, with a group between each two.
     pub(crate) literals: Vec<String>,
     groups: Vec<usize>,
@@ -92,7 +92,7 @@ impl Pattern {
     }
 
     pub(super) fn apply(&self, text: &str, out: &mut String) {
-        let done = self.replace(text.as_bytes(), Searches::default().of(self), |piece| {
+        let done = self.replace(text.as_bytes(), Searches::default().of(&self.regex), |piece| {
             out.push_str(match piece {
                 Piece::Given(range) => &text[range],
                 Piece::Literal(index) => &self.literals[index],

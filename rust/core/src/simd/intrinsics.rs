@@ -6,7 +6,7 @@ use std::mem::MaybeUninit;
 
 use fearless_simd::prelude::*;
 
-use super::{BLOCK, Block};
+use super::{BLOCK, Block, Simd};
 
 /// Asks for the memory `distance` bytes past `start`, which need not be ours.
 #[inline(always)]
@@ -37,8 +37,8 @@ impl<S: Simd> Block<S> {
     #[inline(always)]
     pub fn load_filled(simd: S, bytes: &[u8], filling: u8) -> Self {
         #[cfg(target_arch = "x86_64")]
-        if simd.level().as_avx512().is_some() {
-            // SAFETY: the CPU has the instruction, which reads only the bytes in its mask.
+        if S::IS_WIDE {
+            // SAFETY: only AVX-512 is wide, and this instruction of it reads only the bytes in its mask.
             return Self(unsafe {
                 let (filling, mask) = (x86::_mm512_set1_epi8(filling as i8), super::first_bits(bytes.len()));
                 x86::_mm512_mask_loadu_epi8(filling, mask, bytes.as_ptr().cast()).simd_into(simd)
@@ -53,8 +53,8 @@ impl<S: Simd> Block<S> {
     #[inline(always)]
     pub fn store_first(self, out: &mut [MaybeUninit<u8>]) {
         #[cfg(target_arch = "x86_64")]
-        if self.simd().level().as_avx512().is_some() {
-            // SAFETY: the CPU has the instruction, which writes only the bytes in its mask.
+        if S::IS_WIDE {
+            // SAFETY: only AVX-512 is wide, and this instruction of it writes only the bytes in its mask.
             return unsafe {
                 x86::_mm512_mask_storeu_epi8(out.as_mut_ptr().cast(), super::first_bits(out.len()), self.0.into());
             };
@@ -69,7 +69,7 @@ impl<S: Simd> Block<S> {
 #[inline(always)]
 pub fn copy_exactly<S: Simd>(simd: S, bytes: &[u8], out: &mut [MaybeUninit<u8>]) {
     assert_eq!(bytes.len(), out.len());
-    if super::is_wide::<S>() && bytes.len() <= 2 * BLOCK {
+    if S::IS_WIDE && bytes.len() <= 2 * BLOCK {
         let second = bytes.len().saturating_sub(BLOCK);
         Block::load_filled(simd, bytes, 0).store_first(out);
         Block::load_filled(simd, &bytes[second..], 0).store_first(&mut out[second..]);

@@ -11,11 +11,32 @@ use fearless_simd::Fallback;
 
 pub use crate::dispatch;
 pub use block::{AsciiTable, Block, store_positions};
-pub use fearless_simd::{Level, Simd};
+pub use fearless_simd::Level;
 pub use intrinsics::{copy_exactly, nth_bit, prefetch};
 pub use units::{Decoded, ENCODED_UNITS, decode, encode};
 
 pub const BLOCK: usize = 64;
+
+/// An instruction set. Its traits are constants, so that the compiler never looks at the code for the others.
+pub trait Simd: fearless_simd::Simd {
+    /// Whether one register holds a block, and so one instruction permutes or compresses it.
+    const IS_WIDE: bool = false;
+    const IS_SCALAR: bool = false;
+}
+
+impl Simd for Fallback {
+    const IS_SCALAR: bool = true;
+}
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+impl Simd for fearless_simd::Avx512 {
+    const IS_WIDE: bool = true;
+}
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+impl Simd for fearless_simd::Avx2 {}
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+impl Simd for fearless_simd::Sse4_2 {}
+#[cfg(target_arch = "aarch64")]
+impl Simd for fearless_simd::Neon {}
 
 /// Runs `$body` compiled for `$level`, with `$simd` as its token.
 ///
@@ -95,10 +116,4 @@ pub fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
         mask &= mask.wrapping_sub(1);
         at
     })
-}
-
-/// Whether one register holds a block, and so one instruction permutes or compresses it.
-#[inline(always)]
-pub fn is_wide<S: Simd>() -> bool {
-    size_of::<S::u8s>() == BLOCK
 }

@@ -2,7 +2,7 @@
 
 use fearless_simd::{prelude::*, u8x64, u32x16};
 
-use super::{BLOCK, Block, first_bits};
+use super::{BLOCK, Block, Simd, first_bits};
 
 /// How many units `encode` takes at once.
 pub const ENCODED_UNITS: usize = 16;

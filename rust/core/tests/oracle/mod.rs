@@ -56,7 +56,7 @@ pub const KINDS: &[&str] = &[
 
 #[rustfmt::skip]
 const PATTERNS: &[&str] = &[
-    r"\s+", r"\W", r"[^a-z]+", r"(?i)[ж東é]", r"\p{Han}+", r"\pL+?", " +", "é", r"(?s).", r"(?s)a.+", "a+ |Ж", r"\ba", "^ ", "a*", "$",
+    r"\s+", r"\W", r"[^a-z]+", r"(?i)[ж東é]", r"\p{Han}+", r"\pL+?", " +", "é", r"(?s).", r"(?s)a.+", "a+ |Ж", r"\ba", r"\b\w+?\B|(é )\b", "^ ", "a*", "$",
 ];
 
 pub fn plain(kind: &str) -> Spec {
