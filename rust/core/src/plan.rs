@@ -86,6 +86,7 @@ impl Plan {
     #[inline(always)]
     pub fn cut<S: Simd>(&self, simd: S, source: &[u8], len: usize) -> Range<usize> {
         match self.cuts[..] {
+            [] => 0..len,
             [Cut::Trim(sides)] => Cut::Trim(sides).quick_range(simd, source, len),
             _ => Cut::range_of_all(simd, &self.cuts, source, len),
         }

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::simd::{BLOCK, Block, Level, Simd, dispatch, first_bits, store_positions};
+use crate::simd::{BLOCK, Block, Level, Simd, dispatch, first_bits, prefetch, store_positions};
 
 /// The byte that closes a row, and what it says about the row. Operations skip all but `Text`.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -196,6 +196,7 @@ impl Tile {
                     let (source, out) = (source.as_chunks().0, out.as_chunks_mut().0);
                     Block::load(simd, &source[0]).store(&mut out[0]);
                     if whole > BLOCK {
+                        prefetch(source.as_ptr(), Self::BYTES + BLOCK);
                         Block::load(simd, &source[1]).store(&mut out[1]);
                     }
                 }

@@ -7,24 +7,23 @@ use super::masks::{Text, ascii_spaces};
 use super::{Scratch, within};
 use crate::ops::Cut;
 use crate::ops::slices::{Pad, Sides};
-use crate::simd::{BLOCK, Block, Level, Simd, dispatch, first_bits, nth_bit};
+use crate::simd::{BLOCK, Level, Simd, dispatch, first_bits, nth_bit, signed_below};
 use crate::{Fault, Tile};
 
 impl Cut {
     /// `range` of the first `len` bytes of `source`. It is quickest where a block more follows them.
     #[inline(always)]
     pub fn quick_range<S: Simd>(&self, simd: S, source: &[u8], len: usize) -> Range<usize> {
-        let text = &source[..len];
         let found = match *self {
             Self::KeepStart(count) => after_first(simd, source, len, count).map(|at| 0..at),
             Self::DropStart(count) => after_first(simd, source, len, count).map(|at| at..len),
             Self::KeepEnd(count) => before_last(simd, source, len, count).map(|at| at..len),
             Self::DropEnd(count) => before_last(simd, source, len, count).map(|at| 0..at),
             Self::BeforeSpace(count) => nth_space(simd, source, len, count).map(|at| 0..at),
-            Self::Trim(sides) => trim_one_space(text, sides),
+            Self::Trim(sides) => trim_spaces(source, len, sides),
             Self::TrimChars(..) => None,
         };
-        found.unwrap_or_else(|| self.range(text))
+        found.unwrap_or_else(|| self.range(&source[..len]))
     }
 
     /// `quick_range` of one cut after another. It holds the code of every kind, and so is not inlined.
@@ -47,20 +46,11 @@ impl Cut {
 /// Whether each of the first `len` bytes is a grapheme cluster: ASCII, with no CR to join a line feed.
 #[inline(always)]
 fn is_one_cluster_a_byte<S: Simd>(simd: S, source: &[u8], len: usize) -> bool {
-    if S::IS_WIDE && len <= BLOCK {
-        let block = Block::load_filled(simd, &source[..len], 0);
-        return block.at_least(0x80) | block.is(b'\r') == 0;
-    }
-    // Bit 7 of the difference is also set by the few controls below CR, which only costs them speed.
-    let unusual = |word: &[u8; 8]| {
-        let word = u64::from_ne_bytes(*word);
-        (word | word.wrapping_sub(0x0E0E_0E0E_0E0E_0E0E)) & 0x8080_8080_8080_8080
-    };
-    let text = &source[..len];
-    match text.first_chunk().zip(text.last_chunk()) {
-        Some((first, last)) if len <= 16 => unusual(first) | unusual(last) == 0,
-        Some((_, last)) => text.as_chunks().0.iter().fold(unusual(last), |all, word| all | unusual(word)) == 0,
-        None => text.iter().all(|&byte| byte.is_ascii() && byte != b'\r'),
+    // As signed bytes, all those outside ASCII are below CR too. The few controls there only lose speed.
+    const LEAST: i8 = b'\r' as i8 + 1;
+    match source.first_chunk() {
+        Some(bytes) if len <= 16 => signed_below(simd, bytes, LEAST) & first_bits(len) == 0,
+        _ => source[..len].iter().fold(true, |all, &byte| all & (byte as i8 >= LEAST)),
     }
 }
 
@@ -88,34 +78,38 @@ fn nth_space<S: Simd>(simd: S, source: &[u8], len: usize, count: usize) -> Optio
     ((text.may_be_wide_blanks() & first_bits(at) == 0) & (at < BLOCK)).then_some(at)
 }
 
-/// Most values have nothing to trim or one space; deciding that without a branch avoids mispredictions.
+/// Most values have at most a few plain spaces to trim; counting those without a branch avoids mispredictions.
 #[inline(always)]
-fn trim_one_space(text: &[u8], sides: Sides) -> Option<Range<usize>> {
-    const FIRST: u8 = 1;
-    const LAST: u8 = 2;
-    const LAST_BUT_ONE: u8 = 4;
-    /// Which bytes of a blank each byte can be. Of an ASCII blank, any byte is the last but one.
-    static PLACES: [u8; 256] = {
-        let (mut places, mut byte) = ([0; 256], 0);
+fn trim_spaces(source: &[u8], len: usize, sides: Sides) -> Option<Range<usize>> {
+    /// For each byte: whether a blank may start with it, then what it says as the last byte and as the one
+    /// before. A blank may end in two bytes if those have a bit in common.
+    static SIGNS: [[u8; 256]; 3] = {
+        let (mut signs, mut byte) = ([[0; 256]; 3], 0);
         while byte < 256 {
-            places[byte] = match byte as u8 {
-                ..=b' ' => FIRST | LAST,
-                0xC2 => FIRST | LAST_BUT_ONE,
-                0xE1..=0xE3 | 0xEF => FIRST,
-                0x80 | 0x81 | 0x9A | 0xBB => LAST_BUT_ONE,
-                _ => 0,
-            };
+            signs[0][byte] = matches!(byte, 0..=0x20 | 0xC2 | 0xE1..=0xE3 | 0xEF) as u8;
+            signs[1][byte] = (byte <= 0x20) as u8 | ((byte >= 0x80) as u8) << 1;
+            signs[2][byte] = 1 | (matches!(byte, 0 | 0x80 | 0x81 | 0x9A | 0xBB | 0xC2) as u8) << 1;
             byte += 1;
         }
-        places
+        signs
     };
-    let [first, _, .., last] = *text else { return None };
-    let kept = usize::from(sides.start & (first == b' '))..text.len() - usize::from(sides.end & (last == b' '));
-    let places = |at: usize| PLACES[usize::from(text[at])];
-    let starts_blank = places(kept.start) & FIRST != 0;
-    let ends_blank =
-        (places(kept.end - 1) & LAST != 0) | (text[kept.end - 1] >= 0x80) & (places(kept.end - 2) & LAST_BUT_ONE != 0);
-    (!(sides.start & starts_blank | sides.end & ends_blank)).then_some(kept)
+    const SPACES: u64 = u64::from_le_bytes([b' '; 8]);
+    let sign = |table: usize, byte: u64| SIGNS[table][usize::from(byte as u8)];
+    let (mut kept, mut doubt) = (0..len, 0);
+    if sides.start {
+        let head = u64::from_le_bytes(*source.first_chunk()?);
+        let spaces = (head ^ SPACES).trailing_zeros() & 56;
+        (kept.start, doubt) = (spaces as usize / 8, sign(0, head >> spaces));
+    }
+    if sides.end {
+        // Zeros stand for what is before the row or was not read.
+        let tail = u64::from_le_bytes(*source[len.saturating_sub(8)..].first_chunk()?)
+            << (8 * 8_usize.saturating_sub(len) % 64);
+        let spaces = (tail ^ SPACES).leading_zeros() & 56;
+        kept.end = len.saturating_sub(spaces as usize / 8);
+        doubt |= sign(1, tail << spaces >> 56) & sign(2, tail << spaces >> 48);
+    }
+    ((doubt == 0) & (kept.start < kept.end) | (len == 0)).then_some(kept.start.min(len)..kept.end)
 }
 
 pub fn run(level: Level, cut: &Cut, input: &Tile, out: &mut Tile, scratch: &mut Scratch) {

@@ -94,16 +94,50 @@ fn map_by_table<S: Simd>(
     let (mut written, full, mut groups) = (0, room.len() - SPLICE_ROOM, None);
     let (padded, len) = (input.padded(), input.len());
     while at < len && written <= full {
-        match map_block(simd, mapping, padded, at, &mut groups, room, &mut written) {
-            Ok(next) => at = next,
-            stuck => {
-                out.advance(written);
-                return stuck;
+        let (read, count) = map_while_ascii(simd, mapping, &padded[..len + BLOCK - 1], at, &mut room[written..]);
+        (at, written) = (at + read, written + count);
+        // After a block that was not ASCII, the next is seldom so either.
+        let until = len.min(at + if read == 0 { 8 * BLOCK } else { 1 });
+        while at < until && written <= full {
+            match map_block(simd, mapping, padded, at, &mut groups, room, &mut written) {
+                Ok(next) => at = next,
+                stuck => {
+                    out.advance(written);
+                    return stuck;
+                }
             }
         }
     }
     out.advance(written);
     Ok(at)
+}
+
+/// `map_block` for as long as the ASCII table is all it takes: a loop this small keeps its state in registers.
+/// Returns the bytes read and written.
+#[inline(always)]
+fn map_while_ascii<S: Simd>(
+    simd: S,
+    mapping: &impl Mapping,
+    text: &[u8],
+    at: usize,
+    room: &mut [u8],
+) -> (usize, usize) {
+    let (drops, mut read, mut written) = (mapping.drops_ascii(), 0, 0);
+    for block in text[at..].as_chunks().0 {
+        let block = Block::load(simd, block);
+        let mapped = mapping.map_ascii(block, at + read);
+        let Some(out) = room.get_mut(written..written + BLOCK) else { break };
+        if block.within(0xC0, End::LEAST - 1) | mapped.is(LOOK_UP) != 0 {
+            break;
+        } else if drops {
+            written += mapped.compress(!mapped.is(DROP), window(out, 0));
+        } else {
+            mapped.store(window(out, 0));
+            written += BLOCK;
+        }
+        read += BLOCK;
+    }
+    (read, written)
 }
 
 /// Maps the block at `at` to `written` in `room`, which has `SPLICE_ROOM` from there. Returns as `map_by_table`.

@@ -207,6 +207,12 @@ impl<S: Simd> Block<S> {
     }
 }
 
+/// A mask of the bytes that, as signed numbers, are below `least`. Where 16 are enough, it spares reading a block.
+#[inline(always)]
+pub fn signed_below<S: Simd>(simd: S, bytes: &[u8; 16], least: i8) -> u64 {
+    u8x16::from_slice(simd, bytes).bitcast::<fearless_simd::i8x16<S>>().simd_lt(least).to_bitmask()
+}
+
 /// It merges into its input: on Zen the zeroing form waits for whatever its target register last held.
 #[inline(always)]
 fn compress_register<S: Simd>(bytes: u8x64<S>, keep: u64) -> u8x64<S> {

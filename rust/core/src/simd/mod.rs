@@ -10,7 +10,7 @@ mod units;
 use fearless_simd::Fallback;
 
 pub use crate::dispatch;
-pub use block::{AsciiTable, Block, store_positions};
+pub use block::{AsciiTable, Block, signed_below, store_positions};
 pub use fearless_simd::Level;
 pub use intrinsics::{copy_exactly, nth_bit, prefetch};
 pub use units::{Decoded, ENCODED_UNITS, decode, encode};
