@@ -55,7 +55,7 @@ impl Class {
         self.0 & any.0 != 0
     }
 
-    /// Of the properties that the kernel asks about, a two-byte character has only the first eight.
+    /// The kernel's tables hold the first eight, and so it asks about no others but `APOSTROPHE`.
     #[inline(always)]
     pub fn bits(self) -> u64 {
         self.0

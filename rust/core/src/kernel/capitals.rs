@@ -116,7 +116,7 @@ impl Mapping for Capitalised<'_> {
     }
 
     #[inline(always)]
-    fn map_pairs<S: Simd>(&self, page: u8, index: Block<S>, at: usize) -> [Block<S>; 2] {
+    fn map_pairs<S: Simd>(&self, page: usize, index: Block<S>, at: usize) -> [Block<S>; 2] {
         let (lower, title) = (self.cases[0].map_pairs(page, index, at), self.cases[1].map_pairs(page, index, at));
         [lower[0].with(self.starts_from(at), title[0]), lower[1].with(self.starts_from(at), title[1])]
     }
@@ -126,6 +126,16 @@ impl Mapping for Capitalised<'_> {
         self.cases[0].is_warm()
     }
 
+    #[inline(always)]
+    fn sort_triples<S: Simd>(&self, page: usize, index: Block<S>) -> [u64; 3] {
+        [self.cases[0].sort_triples(page, index)[0] & self.cases[1].sort_triples(page, index)[0], 0, 0]
+    }
+
+    #[inline(always)]
+    fn peek_attached(&self, _: u32, _: u32) -> Entry {
+        Entry::NEEDS_ROW
+    }
+
     fn groups(&self) -> [[u64; 16]; 3] {
         let [lower, title] = self.cases.each_ref().map(CharMap::groups);
         std::array::from_fn(|set| std::array::from_fn(|word| lower[set][word] & title[set][word]))
@@ -133,6 +143,11 @@ impl Mapping for Capitalised<'_> {
 
     fn examine_group(&self, c: char) {
         self.cases.iter().for_each(|case| case.examine_group(c));
+    }
+
+    #[inline(always)]
+    fn drops_accents(&self) -> bool {
+        false
     }
 
     #[inline(always)]

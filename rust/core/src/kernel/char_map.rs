@@ -21,9 +21,11 @@ pub struct CharMap {
     ascii: AsciiTable,
     drops_ascii: bool,
     keeps_ascii: bool,
+    drops_accents: bool,
     entries: CharTable,
     wide_blocks: AtomicUsize,
     pairs: Pages<[AsciiTable; 2]>,
+    triples: Pages<AsciiTable>,
     /// The groups that stay as they are, those that go, and all that have been examined.
     groups: [Groups; 3],
     /// Characters in their context. Real text has a few thousand; once it is full, further ones cost a slow row.
@@ -44,11 +46,13 @@ impl CharMap {
         Self {
             drops_ascii: (0..128).any(|byte| ascii.get(byte) == DROP),
             keeps_ascii: (0..128).all(|byte| ascii.get(byte) == byte),
+            drops_accents: Entry::attached(&ops, &['e', '\u{301}']).is_gone(),
             ops,
             ascii,
             entries: CharTable::new(),
             wide_blocks: AtomicUsize::new(0),
             pairs: Pages::new(),
+            triples: Pages::new(),
             groups: Default::default(),
             windows: Memo::default(),
         }
@@ -68,8 +72,7 @@ impl CharMap {
     /// The entry for three characters in a row. `kind` tells apart what is asked about them.
     #[inline(always)]
     fn window(&self, kind: bool, chars: [Option<char>; 3], derive: impl FnOnce() -> Entry) -> Entry {
-        let key = chars.into_iter().fold(u64::from(kind), |key, c| key << 21 | c.map_or(0, |c| u64::from(c) + 1));
-        self.windows.get(key, || derive().0).map_or(Entry::NEEDS_ROW, Entry)
+        self.windows.get(key(kind, chars.map(|c| c.map(u32::from))), || derive().0).map_or(Entry::NEEDS_ROW, Entry)
     }
 
     /// The entry of `mark`, as the first or second that follows its base at the end of `before`.
@@ -95,6 +98,11 @@ impl CharMap {
     }
 }
 
+#[inline(always)]
+fn key(kind: bool, codes: [Option<u32>; 3]) -> u64 {
+    codes.into_iter().fold(u64::from(kind), |key, code| key << 21 | code.map_or(0, |code| u64::from(code) + 1))
+}
+
 impl Mapping for CharMap {
     #[inline(always)]
     fn map_ascii<S: Simd>(&self, block: Block<S>, _: usize) -> Block<S> {
@@ -111,7 +119,7 @@ impl Mapping for CharMap {
     }
 
     #[inline(always)]
-    fn map_pairs<S: Simd>(&self, page: u8, index: Block<S>, _: usize) -> [Block<S>; 2] {
+    fn map_pairs<S: Simd>(&self, page: usize, index: Block<S>, _: usize) -> [Block<S>; 2] {
         let [first, second] = self.pairs.get(page, |char_at| {
             let byte = |entry: Entry, at: usize| match entry.len() {
                 len @ ..=2 if entry.is_ready() => {
@@ -128,6 +136,21 @@ impl Mapping for CharMap {
         [index.look_up(first), index.look_up(second)]
     }
 
+    #[inline(always)]
+    fn sort_triples<S: Simd>(&self, page: usize, index: Block<S>) -> [u64; 3] {
+        let verdict =
+            |entry: Entry| [entry.is_same(), entry.is_gone(), entry == Entry::NEEDS_BASE].iter().position(|&is| is);
+        let verdicts = index.look_up(self.triples.get(page, |char_at| {
+            AsciiTable::new(std::array::from_fn(|index| verdict(self.entry(char_at(index))).unwrap_or(3) as u8))
+        }));
+        [verdicts.is(0), verdicts.is(1), verdicts.is(2)]
+    }
+
+    #[inline(always)]
+    fn peek_attached(&self, base: u32, mark: u32) -> Entry {
+        Entry(self.windows.peek(key(true, [None, Some(base), Some(mark)])))
+    }
+
     fn groups(&self) -> [[u64; 16]; 3] {
         self.groups.each_ref().map(Groups::words)
     }
@@ -137,10 +160,15 @@ impl Mapping for CharMap {
         let entries = || Groups::members(c).map(|c| self.entry(c));
         if entries().all(Entry::is_same) {
             same.insert(c);
-        } else if entries().all(|entry| entry.is_ready() && entry.len() == 0) {
+        } else if entries().all(Entry::is_gone) {
             dropped.insert(c);
         }
         examined.insert(c);
+    }
+
+    #[inline(always)]
+    fn drops_accents(&self) -> bool {
+        self.drops_accents
     }
 
     #[inline(always)]

@@ -1,10 +1,11 @@
 //! Finds where grapheme clusters start, a block at a time. `None` leaves a row to the segmentation library.
 
+use once_cell::race::OnceBox;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::masks::Text;
-use crate::chars::{CharTable, decode_first};
-use crate::simd::{BLOCK, Simd, bits, first_bits, nth_bit};
+use super::masks::{Forward, Text};
+use super::sorter::Sorter;
+use crate::simd::{BLOCK, Simd, first_bits, nth_bit};
 
 /// Where cluster number `count` starts in the first `len` bytes of `source`, or `len`; and how many precede that.
 #[inline(always)]
@@ -60,99 +61,61 @@ fn seek_on<S: Simd>(simd: S, source: &[u8], len: usize, count: usize) -> Option<
     simd.vectorize(
         #[inline(always)]
         || {
-            let (mut seen, mut walk, mut last) = (0, Walk::default(), [0; 2 * BLOCK]);
+            let (kinds, mut seen, mut last) = (kinds(), 0, [0; 2 * BLOCK]);
+            let mut from_control = Forward::AT_ROW_START;
+            let [mut from_consonant, mut from_link, mut from_linker]: [Forward; 3] = Default::default();
             for from in (0..len).step_by(BLOCK) {
                 let mut bytes = &source[from..];
                 if bytes.len() < Text::<S>::BYTES {
                     last[..bytes.len()].copy_from_slice(bytes);
                     bytes = &last;
                 }
-                let (mut starts, unclear) = plain_starts(&Text::at(simd, bytes, 0), first_bits(len - from));
-                for offset in bits(unclear) {
-                    starts ^= u64::from(walk.joins(&source[..len], from + offset)?) << offset;
-                    if (starts & first_bits(offset + 1)).count_ones() as usize > count - seen {
-                        break;
-                    }
+                let (text, within) = (Text::at(simd, bytes, 0), first_bits(len - from));
+                let [consonants, marks, linkers, controls, others] =
+                    kinds.find(&text, [CONSONANT, MARK, LINKER, CONTROL, OTHER]);
+                let links = linkers & from_consonant.after(consonants, text.tails);
+                let joined = consonants & from_link.after(links, text.tails);
+                // Whether any other consonant after a linker is joined depends on the version of Unicode.
+                let doubtful = consonants & !joined & from_linker.after(linkers, text.tails | marks);
+                let stray = (marks | linkers) & from_control.after(controls, text.tails);
+                let starts = !(text.tails | marks | linkers | joined) & within;
+                let at = nth_bit(simd, starts, count - seen);
+                if (others | doubtful | stray) & within & first_bits(at + 1) != 0 {
+                    return None;
+                } else if at < BLOCK {
+                    return Some((from + at, count));
                 }
-                match nth_bit(simd, starts, count - seen) {
-                    BLOCK => seen += starts.count_ones() as usize,
-                    at => return Some((from + at, count)),
-                }
+                seen += starts.count_ones() as usize;
             }
             Some((len, seen))
         },
     )
 }
 
-#[derive(Clone, Copy, PartialEq, Default)]
-enum Kind {
-    /// It joins nothing but its own marks.
-    #[default]
-    Base = 1,
-    Consonant,
-    Mark,
-    /// A mark that also joins the next consonant.
-    Linker,
-    Other,
+/// A character of none of these kinds joins only its own marks.
+const CONSONANT: u8 = 1;
+const MARK: u8 = 2;
+/// A mark that also joins the next consonant.
+const LINKER: u8 = 4;
+/// It takes no marks.
+const CONTROL: u8 = 8;
+const OTHER: u8 = 16;
+
+fn kinds() -> &'static Sorter {
+    static KINDS: OnceBox<Sorter> = OnceBox::new();
+    KINDS.get_or_init(|| Box::new(Sorter::new(kind_of, true)))
 }
 
-impl Kind {
-    #[inline(always)]
-    fn of(c: char) -> Self {
-        static KINDS: CharTable = CharTable::new();
-        match KINDS.get(c, |c| Self::derive(c) as u64) {
-            1 => Self::Base,
-            2 => Self::Consonant,
-            3 => Self::Mark,
-            4 => Self::Linker,
-            _ => Self::Other,
-        }
-    }
-
-    /// The library is asked, since its rules may be of another Unicode version than our properties.
-    fn derive(c: char) -> Self {
-        let is_one = |before: &str, after: &str| format!("{before}{c}{after}").graphemes(true).nth(1).is_none();
-        match (is_one("a", ""), is_one("क", "क")) {
-            _ if is_one("👩", "👩") || is_one("", "a") || is_one("", "\n") => Self::Other,
-            (true, true) => Self::Linker,
-            (true, false) => Self::Mark,
-            _ if is_one(&c.to_string(), "") || is_one("", "क") || !is_one("", "\u{301}") => Self::Other,
-            _ if is_one("क्", "") => Self::Consonant,
-            _ => Self::Base,
-        }
-    }
-}
-
-/// What the characters that were looked up mean for the next.
-#[derive(Default)]
-struct Walk {
-    /// Where the last of them ends, and its kind.
-    last: (usize, Kind),
-    /// Whether its marks hold a linker, and then whether that stands alone after a consonant.
-    link: Option<bool>,
-}
-
-impl Walk {
-    /// Whether the character at `at` belongs to the cluster before it.
-    #[inline(always)]
-    fn joins(&mut self, text: &[u8], at: usize) -> Option<bool> {
-        let c = decode_first(&text[at..])?;
-        let kind = Kind::of(c);
-        let (end, before) = std::mem::replace(&mut self.last, (at + c.len_utf8(), kind));
-        let is_adjacent = end == at && at > 0;
-        let link = self.link.take().filter(|_| is_adjacent);
-        match kind {
-            Kind::Base => Some(false),
-            Kind::Consonant => link.map_or(Some(false), |is_plain| is_plain.then_some(true)),
-            Kind::Mark | Kind::Linker => {
-                let is_linker = kind == Kind::Linker;
-                self.link =
-                    (is_linker || link.is_some()).then_some(is_linker && is_adjacent && before == Kind::Consonant);
-                // A control takes no marks.
-                let after_control = || matches!(text[..at], [] | [.., ..b' ' | 0x7F] | [.., 0xC2, _]);
-                (is_adjacent || !after_control()).then_some(true)
-            }
-            Kind::Other => None,
-        }
+/// The library is asked, since its rules may be of another Unicode version than our properties.
+fn kind_of(c: char) -> u8 {
+    let is_one = |before: &str, after: &str| format!("{before}{c}{after}").graphemes(true).nth(1).is_none();
+    match (is_one("a", ""), is_one("क", "क")) {
+        _ if is_one("👩", "👩") || is_one("", "a") || is_one("", "\n") => OTHER,
+        (true, true) => LINKER,
+        (true, false) => MARK,
+        _ if is_one(&c.to_string(), "") || is_one("", "क") => OTHER,
+        _ if !is_one("", "\u{301}") => CONTROL,
+        _ if is_one("क्", "") => CONSONANT,
+        _ => 0,
     }
 }

@@ -22,6 +22,7 @@ impl Entry {
     pub const NEEDS_BASE: Self = Self(2);
     /// The row must go through the operations one by one.
     pub const NEEDS_ROW: Self = Self(3);
+    pub const MOST_UNDONE: usize = 8;
 
     fn of(text: &[u8], undone: usize) -> Self {
         if text.len() > 6 || undone > Self::MOST_UNDONE {
@@ -32,7 +33,9 @@ impl Entry {
         Self(u64::from_le_bytes(bytes) | Self::READY)
     }
 
-    pub const MOST_UNDONE: usize = 8;
+    fn with(self, flag: u64, holds: bool) -> Self {
+        if holds && self.is_ready() { Self(self.0 | flag) } else { self }
+    }
 
     #[inline(always)]
     pub fn is_ready(self) -> bool {
@@ -42,6 +45,12 @@ impl Entry {
     #[inline(always)]
     pub fn is_same(self) -> bool {
         self.0 & Self::SAME != 0
+    }
+
+    /// Whether the character goes, and that is all.
+    #[inline(always)]
+    pub fn is_gone(self) -> bool {
+        self.0 & !Self::SOLID == Self::READY
     }
 
     #[inline(always)]
@@ -63,13 +72,9 @@ impl Entry {
     /// The entry of `c` wherever it stands.
     pub fn alone(ops: &[Box<dyn MapOp>], c: char, texts: &mut [String; 2]) -> Self {
         match follow(ops, &[c], texts) {
-            Ok(is_solid) => match Self::of(texts[0].as_bytes(), 0) {
-                Self::NEEDS_ROW => Self::NEEDS_ROW,
-                Self(entry) => {
-                    let flag = |flag, holds| if holds { flag } else { 0 };
-                    Self(entry | flag(Self::SOLID, is_solid) | flag(Self::SAME, texts[0].chars().eq([c])))
-                }
-            },
+            Ok(is_solid) => {
+                Self::of(texts[0].as_bytes(), 0).with(Self::SOLID, is_solid).with(Self::SAME, texts[0].chars().eq([c]))
+            }
             Err(needs) => needs,
         }
     }
@@ -77,11 +82,13 @@ impl Entry {
     /// The entry of the last of `cluster`: what it changes about the result of the others.
     pub fn attached(ops: &[Box<dyn MapOp>], cluster: &[char]) -> Self {
         let [mut without, mut with]: [[String; 2]; 2] = Default::default();
-        match follow(ops, &cluster[..cluster.len() - 1], &mut without) {
+        let (last, others) = cluster.split_last().expect("there is a mark");
+        match follow(ops, others, &mut without) {
             Ok(_) if follow(ops, cluster, &mut with).is_ok() => {
                 let (without, with) = (without[0].as_bytes(), with[0].as_bytes());
                 let shared = without.iter().zip(with).take_while(|(a, b)| a == b).count();
-                Self::of(&with[shared..], without.len() - shared)
+                let is_same = shared == without.len() && &with[shared..] == last.to_string().as_bytes();
+                Self::of(&with[shared..], without.len() - shared).with(Self::SAME, is_same)
             }
             Err(Self::NEEDS_BASE) => Self::NEEDS_BASE,
             _ => Self::NEEDS_ROW,

@@ -7,7 +7,7 @@
 use super::entry::Entry;
 use super::masks::Text;
 use super::pairs::Pairs;
-use super::triples::{Groups, Triples};
+use super::settle;
 use super::{as_text, within};
 use crate::chars::decode_first;
 use crate::simd::{AsciiTable, BLOCK, Block, Level, Simd, bits, dispatch, first_bits};
@@ -27,12 +27,21 @@ pub trait Mapping {
     fn is_warm(&self) -> bool;
 
     /// The two bytes that each character of `page` becomes, both at the position of its first byte.
-    fn map_pairs<S: Simd>(&self, page: u8, index: Block<S>, at: usize) -> [Block<S>; 2];
+    fn map_pairs<S: Simd>(&self, page: usize, index: Block<S>, at: usize) -> [Block<S>; 2];
+
+    /// Where the three-byte characters of `page` stay as they are, where they go, and where they need their base.
+    fn sort_triples<S: Simd>(&self, page: usize, index: Block<S>) -> [u64; 3];
+
+    /// The entry for a `mark` directly on its `base`, as far as it is known.
+    fn peek_attached(&self, base: u32, mark: u32) -> Entry;
 
     /// The `Groups` of three-byte characters that stay as they are, that go, and that have been examined.
     fn groups(&self) -> [[u64; 16]; 3];
 
     fn examine_group(&self, c: char);
+
+    /// Whether accents on ASCII letters are likely to go.
+    fn drops_accents(&self) -> bool;
 
     /// Whether `map_ascii` ever gives `DROP`.
     fn drops_ascii(&self) -> bool;
@@ -167,8 +176,12 @@ pub fn map_block<S: Simd>(
             (drops, step) = (true, BLOCK - (pairs.leads >> 63) as usize);
             others = (others & !pairs.leads | pairs.leads & mapped.is(LOOK_UP)) & first_bits(step);
         }
+        if others != 0 && mapping.drops_accents() {
+            let gone = settle::accents(mapping, &text, others);
+            (mapped, drops, others) = (mapped.set(gone | gone << 1, DROP), true, others & !gone);
+        }
         if others & text.block.within(0xE0, 0xEF) != 0 {
-            let (same, gone) = settle_triples(mapping, &text, at, groups);
+            let (same, gone) = settle::triples(mapping, &text, at, groups);
             (mapped, drops) = (mapped.set(gone | gone << 1 | gone << 2, DROP), true);
             others &= !(same | gone);
         }
@@ -191,39 +204,6 @@ pub fn map_block<S: Simd>(
         *written = start + count;
         Ok(at + end?.max(step))
     }
-}
-
-/// The first bytes of the three-byte characters that stay as they are, and of those in this block that go.
-#[inline(always)]
-fn settle_triples<S: Simd>(
-    mapping: &impl Mapping,
-    text: &Text<S>,
-    at: usize,
-    groups: &mut Option<[AsciiTable; 3]>,
-) -> (u64, u64) {
-    let triples = Triples::of(text);
-    let (mut same, mut gone) = (0, 0);
-    // A table costs more to fetch than a few characters do to look up.
-    if groups.is_some() || triples.leads.count_ones() > 8 && at > 0 {
-        let tables = match groups {
-            Some(tables) => tables,
-            None => groups.insert(mapping.groups().map(Groups::table)),
-        };
-        (same, gone) = (triples.among(&tables[0]), triples.among(&tables[1]) & first_bits(BLOCK - 2));
-        if triples.leads & !(same | gone) != 0
-            && let Some(offset) = bits(triples.leads & !triples.among(&tables[2])).next()
-            && let Some(c) = decode_first(text.from(offset))
-        {
-            mapping.examine_group(c);
-            *groups = None;
-        }
-    }
-    for offset in bits(triples.leads & !(same | gone)) {
-        let bits_of = |byte: usize, bits: u8| u32::from(text.from(offset)[byte] & bits);
-        let entry = mapping.peek(bits_of(0, 0x0F) << 12 | bits_of(1, 0x3F) << 6 | bits_of(2, 0x3F), at + offset);
-        same |= u64::from(entry.is_same()) << offset;
-    }
-    (same, gone)
 }
 
 /// More than a block can grow to, with a power of two to mask positions by.

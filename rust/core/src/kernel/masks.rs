@@ -6,6 +6,7 @@
 use std::ops::RangeInclusive;
 
 use super::pairs::{Pages, Pairs};
+use super::triples::Triples;
 use crate::End;
 use crate::chars::{Class, decode_first};
 use crate::simd::{AsciiTable, BLOCK, Block, Simd, bits};
@@ -161,8 +162,8 @@ impl<'a, S: Simd> Text<'a, S> {
         self.sort(classes.map(Class::bits), &PAGES, Some(Class::LETTER.bits()), |c| Class::of(c).bits())
     }
 
-    /// For each of `wanted`, which of the characters outside ASCII have such a flag. Those of two bytes
-    /// may have only the lowest eight. `of_ideographs` is what all the `ideographs` have, if they are alike.
+    /// For each of `wanted`, which of the characters outside ASCII have such a flag. Only symbols
+    /// from U+2000 to U+2FFF may have any but the lowest eight. `of_ideographs` is what all the `ideographs` have, if they are alike.
     #[inline(always)]
     pub fn sort<const N: usize>(
         &self,
@@ -172,20 +173,15 @@ impl<'a, S: Simd> Text<'a, S> {
         flags_of: impl Fn(char) -> u64,
     ) -> [u64; N] {
         let (mut masks, mut leads) = ([0; N], self.leads);
+        let table_of = |page| {
+            pages.get(page, |char_at| AsciiTable::new(std::array::from_fn(|index| flags_of(char_at(index)) as u8)))
+        };
         if leads != 0
             && let Some(pairs) = Pairs::of(self)
         {
             pairs.each_page(
                 #[inline(always)]
-                |page, leads| {
-                    let table = pages.get(page, |char_at| {
-                        AsciiTable::new(std::array::from_fn(|index| flags_of(char_at(index)) as u8))
-                    });
-                    let found = pairs.index.look_up(table);
-                    for (mask, wanted) in masks.iter_mut().zip(wanted) {
-                        *mask |= leads & found.has_any(wanted as u8);
-                    }
-                },
+                |page, leads| mark_page(&mut masks, wanted, leads, pairs.index.look_up(table_of(page))),
             );
             leads &= !pairs.leads;
         }
@@ -198,6 +194,16 @@ impl<'a, S: Simd> Text<'a, S> {
             }
             leads &= !ideographs;
         }
+        if leads != 0 {
+            let triples = Triples::of(self);
+            let paged = triples.of_alphabets(leads);
+            triples.each_page(
+                paged,
+                #[inline(always)]
+                |page, leads, index| mark_page(&mut masks, wanted, leads, index.look_up(table_of(page))),
+            );
+            leads &= !paged;
+        }
         for at in bits(leads) {
             let flags = decode_first(self.from(at)).map_or(0, &flags_of);
             for (mask, wanted) in masks.iter_mut().zip(wanted) {
@@ -205,6 +211,13 @@ impl<'a, S: Simd> Text<'a, S> {
             }
         }
         masks
+    }
+}
+
+#[inline(always)]
+fn mark_page<S: Simd, const N: usize>(masks: &mut [u64; N], wanted: [u64; N], leads: u64, flags: Block<S>) {
+    for (mask, wanted) in masks.iter_mut().zip(wanted) {
+        *mask |= leads & flags.has_any(wanted as u8);
     }
 }
 

@@ -1,5 +1,6 @@
 //! Remembers a word for each of a few thousand keys. It takes no lock, so a `fork` cannot catch it half-built.
 
+use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use once_cell::race::OnceBox;
@@ -13,17 +14,25 @@ const PROBES: usize = 8;
 pub struct Memo(OnceBox<[[AtomicU64; 2]; SLOTS]>);
 
 impl Memo {
+    #[inline(always)]
+    fn first_slot(key: u64) -> usize {
+        (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - SLOT_BITS)) as usize
+    }
+
+    /// The key's word if it is quick to find, or zero.
+    #[inline(always)]
+    pub fn peek(&self, key: u64) -> u64 {
+        let Some([stored, word]) = self.0.get().map(|slots| &slots[Self::first_slot(key)]) else { return 0 };
+        select_unpredictable(stored.load(Relaxed) == key, word.load(Relaxed), 0)
+    }
+
     /// `None` if there is no room for the key.
     #[inline(always)]
     pub fn get(&self, key: u64, derive: impl FnOnce() -> u64) -> Option<u64> {
-        let first = (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - SLOT_BITS)) as usize;
-        if let Some([stored, word]) = self.0.get().map(|slots| &slots[first])
-            && stored.load(Relaxed) == key
-            && let word @ 1.. = word.load(Relaxed)
-        {
-            return Some(word);
+        match self.peek(key) {
+            0 => self.find_or_add(Self::first_slot(key), key, derive),
+            word => Some(word),
         }
-        self.find_or_add(first, key, derive)
     }
 
     #[inline(never)]

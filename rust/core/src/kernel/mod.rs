@@ -13,6 +13,7 @@ mod pairs;
 mod patterns;
 mod replace;
 mod rows;
+mod settle;
 mod short;
 pub(crate) mod sorter;
 mod spaces;

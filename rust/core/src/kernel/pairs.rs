@@ -8,27 +8,27 @@ use once_cell::race::OnceBox;
 use super::masks::Text;
 use crate::simd::{Block, Simd};
 
-/// Something for each 128 two-byte characters, made on first use.
-pub struct Pages<T>([OnceBox<T>; 16]);
+/// Something for each 128 characters of two or three bytes, made on first use.
+pub struct Pages<T>([OnceBox<T>; PAGES]);
+
+const PAGES: usize = 512;
 
 impl<T> Pages<T> {
     pub const fn new() -> Self {
-        Self([const { OnceBox::new() }; 16])
+        Self([const { OnceBox::new() }; PAGES])
     }
 
     /// `derive` is given the page's characters by their index.
     #[inline(always)]
-    pub fn get(&self, page: u8, derive: impl FnOnce(&dyn Fn(usize) -> char) -> T) -> &T {
-        let slot = &self.0[usize::from(page & 15)];
+    pub fn get(&self, page: usize, derive: impl FnOnce(&dyn Fn(usize) -> char) -> T) -> &T {
+        let slot = &self.0[page % PAGES];
         slot.get().unwrap_or_else(|| Self::fill(slot, page, derive))
     }
 
     #[cold]
     #[inline(never)]
-    fn fill(slot: &OnceBox<T>, page: u8, derive: impl FnOnce(&dyn Fn(usize) -> char) -> T) -> &T {
-        slot.get_or_init(|| {
-            Box::new(derive(&|index| char::from_u32(u32::from(page & 15) << 7 | index as u32).unwrap_or_default()))
-        })
+    fn fill(slot: &OnceBox<T>, page: usize, derive: impl FnOnce(&dyn Fn(usize) -> char) -> T) -> &T {
+        slot.get_or_init(|| Box::new(derive(&|index| char::from_u32((page << 7 | index) as u32).unwrap_or_default())))
     }
 }
 
@@ -56,12 +56,12 @@ impl<'a, S: Simd> Pairs<'a, S> {
 
     /// Each page that occurs, with its characters' first bytes.
     #[inline(always)]
-    pub fn each_page(&self, mut visit: impl FnMut(u8, u64)) {
+    pub fn each_page(&self, mut visit: impl FnMut(usize, u64)) {
         let mut left = self.leads;
         while left != 0 {
             let first = self.text.from(left.trailing_zeros() as usize)[0] & !1;
             let leads = left & self.text.block.within(first, first | 1);
-            visit(first >> 1, leads);
+            visit(usize::from(first >> 1 & 15), leads);
             left &= !leads;
         }
     }
