@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TypeVar
 
 from textcleanse._native import work_alone
@@ -15,6 +16,8 @@ Result = TypeVar("Result")
 
 # Reading and writing take turns, so more threads than this only wait.
 _MOST_THREADS = 6
+# How many results may wait for their turn while their threads go on. It evens out slow writes.
+_MOST_WAITING = 3
 
 
 def in_order(
@@ -35,9 +38,12 @@ class _Crew:
         self._items, self._work, self._finish = items, work, finish
         self._reading, self._turns = threading.Lock(), threading.Condition()
         self._started = self._finished = 0
+        self._waiting: dict[int, Callable[[], None]] = {}
         self._error: BaseException | None = None
 
     def run(self, count: int) -> None:
+        # glibc gives freed memory back until it has seen a larger block freed, and each chunk would fault it in again.
+        bytes(16 << 20)
         # The calling thread only waits, so that Ctrl-C finds it holding no lock.
         threads = [threading.Thread(target=self._serve) for _ in range(count)]
         try:
@@ -47,7 +53,7 @@ class _Crew:
                 while any(map(threading.Thread.is_alive, threads)) and not self._turns.wait_for(self._is_over, 0.1):
                     pass
         except BaseException as error:
-            self._end_turn(error)
+            self._stop(error)
         for thread in filter(threading.Thread.is_alive, threads):
             thread.join()
         if self._error and not isinstance(self._error, StopIteration):
@@ -63,22 +69,32 @@ class _Crew:
                 with self._reading:
                     turn, self._started = self._started, self._started + 1
                     item = next(self._items)
-                result = self._work(item)
-                if self._await(turn):
-                    self._finish(result)
-                    self._end_turn(None)
+                self._hand_in(turn, partial(self._finish, self._work(item)))
             except BaseException as error:
                 # Running out of items ends the run in its turn, like an error.
-                if self._await(turn):
-                    self._end_turn(error)
+                return self._hand_in(turn, partial(self._stop, error))
 
-    def _await(self, turn: int) -> bool:
+    def _hand_in(self, turn: int, ending: Callable[[], None]) -> None:
+        """Whoever has the next turn also takes the turns that wait behind it."""
         with self._turns:
-            self._turns.wait_for(lambda: self._finished == turn or self._is_over())
-            return not self._is_over()
+            self._turns.wait_for(
+                lambda: self._finished == turn or len(self._waiting) < _MOST_WAITING or self._is_over()
+            )
+            if self._finished != turn:
+                self._waiting[turn] = ending
+                return
+        following: Callable[[], None] | None = ending
+        while following and not self._is_over():
+            try:
+                following()
+            except BaseException as error:
+                self._stop(error)
+            with self._turns:
+                self._finished += 1
+                following = self._waiting.pop(self._finished, None)
+                self._turns.notify_all()
 
-    def _end_turn(self, error: BaseException | None) -> None:
+    def _stop(self, error: BaseException) -> None:
         with self._turns:
-            self._finished += 1
             self._error = self._error or error
             self._turns.notify_all()

@@ -5,6 +5,7 @@ use std::ops::Range;
 use crate::End;
 use crate::kernel::{CapitalsPass, CharMap, PadPass, Pass, PatternPass, SpacesPass};
 use crate::ops::letters::COMPOSE;
+use crate::ops::whitespace::SpaceOp;
 use crate::ops::{Cut, MapOp, Op};
 use crate::simd::{Level, Simd};
 
@@ -119,6 +120,10 @@ fn add(stages: &mut Vec<Stage>, op: Op) {
         (Op::Pattern(op), _) => Pass::Pattern(Box::new(PatternPass::new(*op))),
         (Op::Id(rule), _) => Pass::Id(rule),
         (Op::Replace(op), _) => Pass::Replace(op),
+        (Op::SortWords { unique }, _) => {
+            add(stages, Op::Spaces(SpaceOp::Collapse));
+            Pass::SortWords { unique }
+        }
         (Op::Row(op), _) => Pass::Row(op),
     };
     stages.push(Stage::Done(pass));

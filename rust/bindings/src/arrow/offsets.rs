@@ -3,7 +3,6 @@
 //! A task's place in the output is known once the tasks before it have their lengths. Threads wait
 //! their turn only to learn that place, and then copy side by side.
 
-use std::hint::select_unpredictable;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -15,7 +14,7 @@ use textcleanse_core::simd::{dispatch, prefetch};
 use textcleanse_core::{Plan, Source, Tile, with_cut};
 
 use super::shared_buffer::{SharedBuffer, fill};
-use super::text::{Job, Rejects, TASK_BYTES, gather};
+use super::text::{Job, Rejects, TASK_BYTES, Validity, gather};
 use crate::errors::Stop;
 use crate::threads::{Halt, Memory};
 
@@ -64,11 +63,11 @@ impl<'a, I: OffsetSizeTrait, O: OffsetSizeTrait> OffsetsJob<'a, I, O> {
         if bytes > most && offsets.windows(2).any(|pair| (pair[1] - pair[0]).as_usize() > most) {
             return false;
         }
-        let (room, nulls, mut written) = (staged.room(bytes + 4 * STEP), self.input.nulls(), 0);
+        let (room, validity, mut written) = (staged.room(bytes + 4 * STEP), Validity::of(self.input.nulls()), 0);
         for ((row, pair), end) in (first..).zip(offsets.windows(2)).zip(ends) {
             let (source, len) = (&values[pair[0].as_usize()..], (pair[1] - pair[0]).as_usize());
             prefetch(source.as_ptr(), Tile::BYTES / 4);
-            let kept = cut(source, select_unpredictable(nulls.is_none_or(|nulls| nulls.is_valid(row)), len, 0));
+            let kept = cut(source, len & validity.mask(row));
             let (source, len) = (&source[kept.start..], kept.end - kept.start);
             match (source.first_chunk::<{ 4 * STEP }>(), room[written..].first_chunk_mut::<{ 4 * STEP }>()) {
                 (Some(source), Some(out)) if len <= 4 * STEP => {
@@ -121,9 +120,7 @@ impl<I: OffsetSizeTrait, O: OffsetSizeTrait> Source for OffsetsJob<'_, I, O> {
             tile,
             offsets.windows(2),
             #[inline(always)]
-            |pair, valid| {
-                (&values[pair[0].as_usize()..], select_unpredictable(valid, (pair[1] - pair[0]).as_usize(), 0))
-            },
+            |pair, valid| (&values[pair[0].as_usize()..], (pair[1] - pair[0]).as_usize() & valid),
         )
     }
 }

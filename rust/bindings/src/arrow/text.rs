@@ -1,6 +1,5 @@
 //! Cleanses the chunks of a text column, whatever their layout, as one list of tasks.
 
-use std::hint::select_unpredictable;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
@@ -80,8 +79,28 @@ fn run<'a, J: Job>(plan: &Plan, chunks: &'a [ArrayRef], job: impl Fn(&'a ArrayRe
     Ok(cleansed)
 }
 
+/// Which rows are not null. It answers with a mask, since the compiler would turn a flag into a branch.
+#[derive(Clone, Copy)]
+pub struct Validity<'a> {
+    bits: &'a [u8],
+    offset: usize,
+}
+
+impl<'a> Validity<'a> {
+    pub fn of(nulls: Option<&'a NullBuffer>) -> Self {
+        nulls.map_or(Self { bits: &[], offset: 0 }, |nulls| Self { bits: nulls.validity(), offset: nulls.offset() })
+    }
+
+    /// All ones for a row that is valid, and otherwise zero.
+    #[inline(always)]
+    pub fn mask(self, row: usize) -> usize {
+        let at = self.offset + row;
+        self.bits.get(at / 8).map_or(usize::MAX, |byte| usize::from(byte >> (at % 8) & 1).wrapping_neg())
+    }
+}
+
 /// `Source::gather` for either layout. `locate` gives the bytes from an item's text onwards and the
-/// text's length, which is zero where it is told that the row is not valid.
+/// text's length, which is zero where the `Validity::mask` is.
 #[inline(always)]
 pub fn gather<'a, T>(
     plan: &Plan,
@@ -90,27 +109,28 @@ pub fn gather<'a, T>(
     mean: usize,
     tile: &mut Tile,
     items: impl Iterator<Item = T>,
-    locate: impl Fn(T, bool) -> (&'a [u8], usize),
+    locate: impl Fn(T, usize) -> (&'a [u8], usize),
 ) -> usize {
-    let (has_cuts, null) = (plan.has_cuts(), plan.null());
-    if nulls.is_none() && !has_cuts {
-        return dispatch!(plan.level(), simd => {
-            tile.fill(simd, Tile::BYTES, mean, items, #[inline(always)] move |item| {
-                let (source, len) = locate(item, true);
-                prefetch(source.as_ptr(), Tile::BYTES);
-                (source, len, End::Text)
+    let (validity, ends) = (Validity::of(nulls), [plan.null(), End::Text]);
+    // Each case is compiled apart, since asking in the loop would slow the plainer ones by half.
+    macro_rules! fill {
+        ($has_nulls:literal, $has_cuts:literal) => {
+            dispatch!(plan.level(), simd => {
+                tile.fill(simd, Tile::BYTES, mean, (first..).zip(items), #[inline(always)] move |(row, item)| {
+                    let valid = if $has_nulls { validity.mask(row) } else { usize::MAX };
+                    let (source, len) = locate(item, valid);
+                    prefetch(source.as_ptr(), Tile::BYTES);
+                    let kept = if $has_cuts { plan.cut(simd, source, len) } else { 0..len };
+                    (&source[kept.start..], kept.len(), if $has_nulls { ends[valid & 1] } else { End::Text })
+                })
             })
-        });
+        };
     }
-    dispatch!(plan.level(), simd => {
-        tile.fill(simd, Tile::BYTES, mean, (first..).zip(items), #[inline(always)] move |(row, item)| {
-            let valid = nulls.is_none_or(|nulls| nulls.is_valid(row));
-            let (source, len) = locate(item, valid);
-            prefetch(source.as_ptr(), Tile::BYTES);
-            let kept = if has_cuts { plan.cut(simd, source, len) } else { 0..len };
-            (&source[kept.start..], kept.len(), select_unpredictable(valid, End::Text, null))
-        })
-    })
+    match (nulls, plan.has_cuts()) {
+        (None, false) => fill!(false, false),
+        (Some(_), false) => fill!(true, false),
+        (_, true) => fill!(true, true),
+    }
 }
 
 /// The tiles of one chunk in which the plan made rows null or failed them: first row, validity and failures.

@@ -13,7 +13,7 @@ use textcleanse_core::{Plan, Rows, Source, Tile, with_cut};
 
 use super::segments::Segments;
 use super::shared_buffer::{SharedBuffer, fill};
-use super::text::{Job, Rejects, TASK_BYTES, gather};
+use super::text::{Job, Rejects, TASK_BYTES, Validity, gather};
 use super::view_bits::{INLINE, keep_long_rows, long_bytes, view, write_all};
 use crate::errors::Stop;
 use crate::threads::{Halt, Memory};
@@ -52,8 +52,8 @@ impl<'a> ViewsJob<'a> {
 
     /// The bytes from a row's text onwards, and the text's length. Short and long rows mix, so it does not branch.
     #[inline(always)]
-    fn locate(sources: &[&'a [u8]], row: usize, view: u128) -> (&'a [u8], usize) {
-        let len = view as u32 as usize;
+    fn locate(sources: &[&'a [u8]], row: usize, view: u128, valid: usize) -> (&'a [u8], usize) {
+        let len = view as u32 as usize & valid;
         let source = select_unpredictable(len > INLINE, (view >> 64) as u32 as usize + 1, 0);
         let start = select_unpredictable(len > INLINE, (view >> 96) as usize, row * 16 + 4);
         (&sources[source][start..], len)
@@ -68,11 +68,10 @@ impl<'a> ViewsJob<'a> {
         most: usize,
         out: &mut [MaybeUninit<u128>],
     ) -> bool {
-        let (sources, nulls) = (self.sources.as_slice(), self.input.nulls());
+        let (sources, validity) = (self.sources.as_slice(), Validity::of(self.input.nulls()));
         let (mut longest_given, mut longest_kept) = (0, 0);
         for ((row, &given), out) in (first..).zip(&self.input.views()[first..]).zip(out) {
-            let given = select_unpredictable(nulls.is_none_or(|nulls| nulls.is_valid(row)), given, 0);
-            let (source, len) = Self::locate(sources, row, given);
+            let (source, len) = Self::locate(sources, row, given, validity.mask(row));
             prefetch(source.as_ptr(), Tile::BYTES / 4);
             let kept = cut(source, len);
             out.write(view(
@@ -115,7 +114,7 @@ impl Source for ViewsJob<'_> {
             #[inline(always)]
             move |(row, view), valid| {
                 prefetch(view, Tile::BYTES);
-                Self::locate(sources, row, select_unpredictable(valid, *view, 0))
+                Self::locate(sources, row, *view, valid)
             },
         )
     }

@@ -3,8 +3,8 @@
 use icu_casemap::CaseMapper;
 
 use crate::chars::{CharSet, CharTable, Class, decode_first, decode_last};
+use crate::kernel::classifier::Classifier;
 use crate::kernel::masks::IDEOGRAPHS;
-use crate::kernel::sorter::Sorter;
 use crate::simd::AsciiTable;
 
 /// The character is part of a word wherever it stands.
@@ -27,7 +27,7 @@ fn fold(c: char) -> char {
 pub struct Rules {
     case_sensitive: bool,
     whole_words: bool,
-    pub(super) chars: Sorter,
+    pub(super) chars: Classifier,
     /// For the bytes below 128 and then the others: zero if no folded entry starts with it.
     pub(super) firsts: [AsciiTable; 2],
 }
@@ -51,7 +51,7 @@ impl Rules {
             if c == given { part } else { part | FOLDS }
         };
         let firsts = [0; 2].map(|_| AsciiTable::new([1; 128]));
-        Self { case_sensitive, whole_words, chars: Sorter::new(flags, ideographs_alike), firsts }
+        Self { case_sensitive, whole_words, chars: Classifier::new(flags, ideographs_alike), firsts }
     }
 
     #[inline]

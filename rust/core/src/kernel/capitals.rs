@@ -127,8 +127,8 @@ impl Mapping for Capitalised<'_> {
     }
 
     #[inline(always)]
-    fn sort_triples<S: Simd>(&self, page: usize, index: Block<S>) -> [u64; 3] {
-        [self.cases[0].sort_triples(page, index)[0] & self.cases[1].sort_triples(page, index)[0], 0, 0]
+    fn triple_verdicts<S: Simd>(&self, page: usize, index: Block<S>) -> [u64; 3] {
+        [self.cases[0].triple_verdicts(page, index)[0] & self.cases[1].triple_verdicts(page, index)[0], 0, 0]
     }
 
     #[inline(always)]

@@ -137,7 +137,7 @@ impl Mapping for CharMap {
     }
 
     #[inline(always)]
-    fn sort_triples<S: Simd>(&self, page: usize, index: Block<S>) -> [u64; 3] {
+    fn triple_verdicts<S: Simd>(&self, page: usize, index: Block<S>) -> [u64; 3] {
         let verdict =
             |entry: Entry| [entry.is_same(), entry.is_gone(), entry == Entry::NEEDS_BASE].iter().position(|&is| is);
         let verdicts = index.look_up(self.triples.get(page, |char_at| {

@@ -3,8 +3,8 @@
 use once_cell::race::OnceBox;
 use unicode_segmentation::UnicodeSegmentation;
 
+use super::classifier::Classifier;
 use super::masks::{Forward, Text};
-use super::sorter::Sorter;
 use crate::simd::{BLOCK, Simd, first_bits, nth_bit};
 
 /// Where cluster number `count` starts in the first `len` bytes of `source`, or `len`; and how many precede that.
@@ -101,9 +101,9 @@ const LINKER: u8 = 4;
 const CONTROL: u8 = 8;
 const OTHER: u8 = 16;
 
-fn kinds() -> &'static Sorter {
-    static KINDS: OnceBox<Sorter> = OnceBox::new();
-    KINDS.get_or_init(|| Box::new(Sorter::new(kind_of, true)))
+fn kinds() -> &'static Classifier {
+    static KINDS: OnceBox<Classifier> = OnceBox::new();
+    KINDS.get_or_init(|| Box::new(Classifier::new(kind_of, true)))
 }
 
 /// The library is asked, since its rules may be of another Unicode version than our properties.

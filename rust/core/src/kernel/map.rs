@@ -30,7 +30,7 @@ pub trait Mapping {
     fn map_pairs<S: Simd>(&self, page: usize, index: Block<S>, at: usize) -> [Block<S>; 2];
 
     /// Where the three-byte characters of `page` stay as they are, where they go, and where they need their base.
-    fn sort_triples<S: Simd>(&self, page: usize, index: Block<S>) -> [u64; 3];
+    fn triple_verdicts<S: Simd>(&self, page: usize, index: Block<S>) -> [u64; 3];
 
     /// The entry for a `mark` directly on its `base`, as far as it is known.
     fn peek_attached(&self, base: u32, mark: u32) -> Entry;

@@ -159,13 +159,13 @@ impl<'a, S: Simd> Text<'a, S> {
     #[inline(always)]
     pub fn classify<const N: usize>(&self, classes: [Class; N]) -> [u64; N] {
         static PAGES: Pages<AsciiTable> = Pages::new();
-        self.sort(classes.map(Class::bits), &PAGES, Some(Class::LETTER.bits()), |c| Class::of(c).bits())
+        self.flagged(classes.map(Class::bits), &PAGES, Some(Class::LETTER.bits()), |c| Class::of(c).bits())
     }
 
     /// For each of `wanted`, which of the characters outside ASCII have such a flag. Only symbols
     /// from U+2000 to U+2FFF may have any but the lowest eight. `of_ideographs` is what all the `ideographs` have, if they are alike.
     #[inline(always)]
-    pub fn sort<const N: usize>(
+    pub fn flagged<const N: usize>(
         &self,
         wanted: [u64; N],
         pages: &Pages<AsciiTable>,

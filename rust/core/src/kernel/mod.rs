@@ -2,6 +2,7 @@
 
 mod capitals;
 mod char_map;
+pub(crate) mod classifier;
 mod clusters;
 mod cuts;
 mod entry;
@@ -15,7 +16,7 @@ mod replace;
 mod rows;
 mod settle;
 mod short;
-pub(crate) mod sorter;
+mod sorting;
 mod spaces;
 mod triples;
 mod words;
@@ -43,6 +44,7 @@ pub enum Pass {
     Id(Box<IdRule>),
     Replace(Box<Replace>),
     Pattern(Box<PatternPass>),
+    SortWords { unique: bool },
     Row(Box<dyn RowOp>),
 }
 
@@ -56,6 +58,7 @@ pub struct Scratch {
     lines: Tile,
     row: RowScratch,
     searches: Searches,
+    sorted: Vec<sorting::Word>,
 }
 
 impl Pass {
@@ -92,6 +95,7 @@ impl Pass {
             Self::Id(rule) => ids::run(level, rule, input, out, scratch),
             Self::Pattern(pass) => pass.run(level, input, out, limit, scratch),
             Self::Replace(op) => replace::run(level, op, input, out, limit, scratch)?,
+            Self::SortWords { unique } => sorting::run(level, *unique, input, out, &mut scratch.sorted),
             Self::Row(op) => rows::apply(level, op.as_ref(), input, out, limit, scratch)?,
         }
         out.seal();

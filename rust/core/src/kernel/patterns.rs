@@ -8,8 +8,8 @@ use regex_automata::meta::Regex;
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Repetition};
 
 use super::Scratch;
+use super::classifier::Classifier;
 use super::masks::{Forward, IDEOGRAPHS, Text};
-use super::sorter::Sorter;
 use crate::ops::Texts;
 use crate::ops::patterns::{Pattern, Piece, Searches};
 use crate::simd::{BLOCK, Level, Simd, bits, dispatch, first_bits};
@@ -25,7 +25,7 @@ pub struct PatternPass {
 enum Way {
     /// The pattern is a class of characters, or a run of them, and masks find those.
     Masks {
-        members: Box<Sorter>,
+        members: Box<Classifier>,
         are_runs: bool,
     },
     /// A match is never empty and ignores its surroundings. It cannot hold a row end, which is not UTF-8.
@@ -62,13 +62,13 @@ fn without_boundaries(syntax: &Hir) -> Hir {
     }
 }
 
-fn members(class: ClassUnicode) -> Sorter {
+fn members(class: ClassUnicode) -> Classifier {
     // Members and others alternate between these.
     let edges: Vec<_> = class.iter().flat_map(|range| [u32::from(range.start()), u32::from(range.end()) + 1]).collect();
     let edges_up_to = move |c: char| edges.partition_point(|&edge| edge <= u32::from(c));
     let [chinese, korean] = IDEOGRAPHS.map(|range| [*range.start(), *range.end()].map(&edges_up_to));
     let are_alike = chinese[0] == chinese[1] && korean[0] == korean[1] && chinese[0] % 2 == korean[0] % 2;
-    Sorter::new(move |c| (edges_up_to(c) % 2) as u8, are_alike)
+    Classifier::new(move |c| (edges_up_to(c) % 2) as u8, are_alike)
 }
 
 impl PatternPass {
@@ -145,7 +145,7 @@ impl PatternPass {
     fn replace_members<S: Simd>(
         &self,
         simd: S,
-        members: &Sorter,
+        members: &Classifier,
         are_runs: bool,
         input: &Tile,
         out: &mut Tile,

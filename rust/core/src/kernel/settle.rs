@@ -35,7 +35,7 @@ pub fn triples<S: Simd>(
         paged,
         #[inline(always)]
         |page, leads, index| {
-            let found = mapping.sort_triples(page, index);
+            let found = mapping.triple_verdicts(page, index);
             (same, gone, marks) = (same | leads & found[0], gone | leads & found[1], marks | leads & found[2]);
         },
     );

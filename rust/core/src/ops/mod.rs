@@ -12,7 +12,6 @@ pub(crate) mod values;
 pub(crate) mod whitespace;
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
@@ -33,6 +32,7 @@ pub enum Op {
     Id(Box<ids::IdRule>),
     Replace(Box<values::Replace>),
     Pattern(Box<patterns::Pattern>),
+    SortWords { unique: bool },
     Row(Box<dyn RowOp>),
 }
 
@@ -85,13 +85,11 @@ pub trait RowOp: Send + Sync {
 pub struct RowScratch {
     pub(crate) level: Level,
     pub(crate) subject: Subject,
-    /// Each word's first bytes as a number, and its place.
-    words: Vec<(u64, Range<usize>)>,
 }
 
 impl Default for RowScratch {
     fn default() -> Self {
-        Self { level: Level::fallback(), subject: Subject::default(), words: Vec::new() }
+        Self { level: Level::fallback(), subject: Subject::default() }
     }
 }
 
@@ -117,7 +115,7 @@ impl Op {
 
     /// Whether it reads and returns its text in NFC. A `MapOp` sees to that itself.
     pub(crate) fn needs_composed(&self) -> bool {
-        matches!(self, Self::Id(_) | Self::Replace(_) | Self::Pattern(_) | Self::Row(_))
+        matches!(self, Self::Id(_) | Self::Replace(_) | Self::Pattern(_) | Self::SortWords { .. } | Self::Row(_))
     }
 
     /// The definition: appends what `text` becomes.
@@ -132,6 +130,7 @@ impl Op {
             Self::Id(rule) => return rule.apply(text, out),
             Self::Replace(op) => op.apply(text, out),
             Self::Pattern(op) => op.apply(text, out),
+            Self::SortWords { unique } => values::sort_words(text, *unique, out),
             Self::Row(op) => match op.apply(text, out, &mut RowScratch::default()) {
                 Some(end) => return end,
                 None => out.push_str(text),

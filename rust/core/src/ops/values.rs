@@ -34,7 +34,7 @@ pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
             longest: spec.texts("keys")?.iter().map(|key| compose(key).chars().count()).max().unwrap_or(0),
             dictionary: repeats_allowed(rules(true))?,
         })),
-        "sort_words" => Op::Row(Box::new(SortWords { unique: spec.flag("unique") })),
+        "sort_words" => Op::SortWords { unique: spec.flag("unique") },
         _ => return Ok(None),
     }))
 }
@@ -178,30 +178,11 @@ impl RowOp for NullIf {
     }
 }
 
-struct SortWords {
-    unique: bool,
-}
-
-impl RowOp for SortWords {
-    fn apply(&self, text: &str, out: &mut String, RowScratch { words, .. }: &mut RowScratch) -> Option<End> {
-        words.clear();
-        words.extend(text.split_whitespace().map(|word| {
-            let start = word.as_ptr().addr() - text.as_ptr().addr();
-            let head =
-                word.bytes().take(8).zip((0..8).rev()).fold(0, |head, (byte, at)| head | u64::from(byte) << (8 * at));
-            (head, start..start + word.len())
-        }));
-        let key = |(head, place): &(u64, Range<usize>)| (*head, &text.as_bytes()[place.clone()]);
-        words.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| key(a).cmp(&key(b))));
-        if self.unique {
-            words.dedup_by(|a, b| key(a) == key(b));
-        }
-        for (index, (_, place)) in words.drain(..).enumerate() {
-            if index > 0 {
-                out.push(' ');
-            }
-            out.push_str(&text[place]);
-        }
-        Some(End::Text)
+pub(super) fn sort_words(text: &str, unique: bool, out: &mut String) {
+    let mut words: Vec<_> = text.split_whitespace().collect();
+    words.sort_unstable();
+    if unique {
+        words.dedup();
     }
+    out.push_str(&words.join(" "));
 }

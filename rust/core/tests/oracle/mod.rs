@@ -84,6 +84,7 @@ pub fn random_spec(rng: &mut Rng, pieces: &[&'static str]) -> Spec {
         ("chars", Value::Text(text(rng, pieces, 4))),
         ("ascii", Value::Flag(true)),
         ("case_sensitive", Value::Flag(true)),
+        ("unique", Value::Flag(true)),
         ("scope", Value::Text(pick(rng, &["start", "end", "whole"]).into())),
         ("delimiters", Value::Text(text(rng, pieces, 3))),
         ("separate_digits", Value::Flag(true)),

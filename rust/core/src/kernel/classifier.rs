@@ -6,7 +6,7 @@ use crate::chars::CharTable;
 use crate::simd::{AsciiTable, Simd};
 
 /// A rule that gives each character up to eight flags, and the tables that spare asking it twice.
-pub struct Sorter {
+pub struct Classifier {
     rule: Box<dyn Fn(char) -> u8 + Send + Sync>,
     of_ideographs: Option<u64>,
     ascii: AsciiTable,
@@ -14,7 +14,7 @@ pub struct Sorter {
     known: CharTable,
 }
 
-impl Sorter {
+impl Classifier {
     /// `ideographs_alike` says that `rule` gives the same for all the `IDEOGRAPHS`.
     pub fn new(rule: impl Fn(char) -> u8 + Send + Sync + 'static, ideographs_alike: bool) -> Self {
         Self {
@@ -34,7 +34,7 @@ impl Sorter {
     /// For each of `wanted`, the first bytes of the characters that have such a flag.
     #[inline(always)]
     pub fn find<S: Simd, const N: usize>(&self, text: &Text<S>, wanted: [u8; N]) -> [u64; N] {
-        let mut masks = text.sort(wanted.map(u64::from), &self.pages, self.of_ideographs, |c| self.flags(c).into());
+        let mut masks = text.flagged(wanted.map(u64::from), &self.pages, self.of_ideographs, |c| self.flags(c).into());
         let (flags, ascii) = (text.block.look_up(&self.ascii), !text.block.at_least(0x80));
         for (mask, wanted) in masks.iter_mut().zip(wanted) {
             *mask |= flags.has_any(wanted) & ascii;
