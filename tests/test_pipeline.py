@@ -76,8 +76,20 @@ def test_max_length_counts_the_code_points_of_the_result(Pipeline):
 
 
 def test_an_unchanged_string_is_the_callers_own():
-    for text in ("already tidy", "déjà vu", "уже"):
-        assert tc.Pipeline(["lower"])(text) is text or tc.ENGINE == "python"
+    lower, texts = (
+        tc.Pipeline(["lower"]),
+        [text * n for text in ("tidy", "déjà", "уже", "東京", "😀") for n in (1, 5, 40)],
+    )
+    for results in (lower(texts), map(lower, texts)):
+        assert all(result is text for result, text in zip(results, texts, strict=True)) or tc.ENGINE == "python"
+
+
+@pytest.mark.parametrize("letter", "aéж東😀")
+def test_a_change_is_seen_at_every_place(letter):
+    lower = tc.Pipeline(["lower"])
+    for odd, mended in (("Z", "z"), ("\ud800", "\ufffd")):
+        texts = [letter * before + odd + letter * after for before in range(140) for after in (0, 1, 70)]
+        assert lower(texts) == list(map(lower, texts)) == [text.replace(odd, mended) for text in texts]
 
 
 def test_calls_that_are_not_one_value(Pipeline):
@@ -91,7 +103,7 @@ def test_calls_that_are_not_one_value(Pipeline):
             Pipeline(["upper"])(*args, **named)
 
 
-@pytest.mark.parametrize("letter", "aéÿĀж\u07ff\u0800😀")
+@pytest.mark.parametrize("letter", "aéÿĀж\u07ff\u0800\ud7ff\uffff😀")
 def test_results_are_proper_strings_at_every_length(letter):
     class Text(str):
         pass
