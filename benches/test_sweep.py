@@ -55,6 +55,7 @@ PEERS: dict[str, tuple[Any, Callable[[Any], Any] | None]] = {
     "before_space": (TEXT.splitn(" ", 2).struct[0], None),
     "pad_start": (TEXT.pad_start(20, "0"), partial(pc.utf8_lpad, width=20, padding="0")),
     "replace_values": (TEXT.replace_many(OPTIONS["replace_values"]["values"], ascii_case_insensitive=True), None),
+    "remove_values": (TEXT.replace_many(OPTIONS["remove_values"]["values"], [""], ascii_case_insensitive=True), None),
     "regex_replace": (
         TEXT.replace_all("[aа]+", "-"),
         partial(pc.replace_substring_regex, pattern="[aа]+", replacement="-"),
@@ -67,9 +68,17 @@ CONTESTS = [(kind, "rust_polars") for kind in KINDS] + [
     for name, peer in zip(("peer_polars", "peer_pyarrow"), peers, strict=True)
     if peer is not None
 ]
+# Each takes another way through the kernel than the run of a class in `OPTIONS`.
+PATTERNS = {
+    "words": ("ba|ka|ло", "-"),
+    "boundaries": (r"\bLtd\b", "Limited"),
+    "anchor": (r"^\w", ""),
+    "groups": (r"(\w+) (\w+)", "$2 $1"),
+}
 RANDOM_CHAINS = {f"random_{seed}": random.Random(seed).sample(list(KINDS), 2 + seed % 4) for seed in range(20)}
 SHAPES: dict[str, Callable[[list[str]], Any]] = {
     "plain": pl.Series,
+    "few_null": lambda rows: pl.Series([row if random.random() < 0.99 else None for row in rows]),
     "half_null": lambda rows: pl.Series([row if random.random() < 0.5 else None for row in rows]),
     "categorical": lambda rows: pl.Series(rows, dtype=pl.Categorical),
     "pandas_categorical": lambda rows: pd.Series(rows, dtype="category"),
@@ -90,7 +99,7 @@ def array(rows: list[str]) -> Any:
 def measure(benchmark: Any, run: Callable[[], Any], size: int, **about: str) -> None:
     benchmark.group = f"{about['chain']} on {about['corpus']}"
     benchmark.extra_info.update(about)
-    assert len(benchmark.pedantic(run, rounds=3)) == size
+    assert len(benchmark.pedantic(run, rounds=5)) == size
 
 
 @pytest.mark.parametrize(("kind", "contestant"), CONTESTS)
@@ -102,6 +111,17 @@ def test_operation(benchmark: Any, kind: str, contestant: str, corpus: str, seri
         "peer_pyarrow": lambda: function and function(array),
     }[contestant]
     measure(benchmark, run, len(series), chain=kind, corpus=corpus, contestant=contestant)
+
+
+@pytest.mark.parametrize("contestant", ["rust_polars", "peer_polars"])
+@pytest.mark.parametrize("name", PATTERNS)
+def test_pattern(benchmark: Any, name: str, contestant: str, corpus: str, series: Any) -> None:
+    pattern, to = PATTERNS[name]
+    run = {
+        "rust_polars": partial(tc.Pipeline([{"kind": "regex_replace", "pattern": pattern, "to": to}]), series),
+        "peer_polars": series.to_frame().lazy().select(TEXT.replace_all(pattern, to)).collect,
+    }[contestant]
+    measure(benchmark, run, len(series), chain=f"pattern: {name}", corpus=corpus, contestant=contestant)
 
 
 @pytest.mark.parametrize("name", [*RANDOM_CHAINS, "JOIN_KEY"])

@@ -20,8 +20,8 @@ libfuzzer_sys::fuzz_target!(|input: (u32, u8, &[u8])| {
     };
     let mut rows: Vec<_> = bytes.split(|&byte| byte == 0xFF).map(|bytes| (bytes != [0]).then(|| row(bytes))).collect();
     if style >= 192 {
-        // Only large tiles use the tables of two-byte characters.
-        rows.push(Some("x".repeat(2048)));
+        // A plan uses its tables of wider characters only once it has met enough of them.
+        rows.insert(0, Some("é".repeat(1200)));
     }
     check(&specs, &rows);
     // Bytes that are not UTF-8 may be refused, but must do no harm.

@@ -8,6 +8,7 @@ mod dictionary;
 mod kernel;
 pub mod ops;
 mod plan;
+mod rows;
 mod run;
 pub mod simd;
 pub mod tally;
@@ -15,8 +16,9 @@ mod tile;
 
 pub use kernel::Short;
 pub use plan::{Plan, as_cut};
+pub use rows::{Row, Rows};
 pub use run::{Fault, RowFault, Source, Workspace};
-pub use tile::{End, Row, Rows, Tile};
+pub use tile::{End, Tile};
 
 /// The most bytes that one value may hold, also between operations.
 pub const MAX_VALUE_BYTES: usize = 256 << 20;

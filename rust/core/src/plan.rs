@@ -6,7 +6,7 @@ use crate::End;
 use crate::kernel::{CapitalsPass, CharMap, PadPass, Pass, PatternPass, SpacesPass};
 use crate::ops::letters::COMPOSE;
 use crate::ops::whitespace::SpaceOp;
-use crate::ops::{Cut, MapOp, Op};
+use crate::ops::{Cut, MapOp, Op, Sides};
 use crate::simd::{Level, Simd};
 
 pub struct Plan {
@@ -88,7 +88,9 @@ impl Plan {
     pub fn cut<S: Simd>(&self, simd: S, source: &[u8], len: usize) -> Range<usize> {
         match self.cuts[..] {
             [] => 0..len,
-            [Cut::Trim(sides)] => Cut::Trim(sides).quick_range(simd, source, len),
+            [ref only @ Cut::Trim(Sides::BOTH)] => {
+                Cut::Trim(Sides::BOTH).by_masks(simd, source, len).unwrap_or_else(|| only.range(&source[..len]))
+            }
             _ => Cut::range_of_all(simd, &self.cuts, source, len),
         }
     }
@@ -134,13 +136,17 @@ fn add(stages: &mut Vec<Stage>, op: Op) {
 #[macro_export]
 macro_rules! with_cut {
     ($plan:expr, $cut:ident => $body:expr) => {
-        $crate::with_cut!($plan, $cut, $body, KeepStart KeepEnd DropStart DropEnd Trim)
+        $crate::with_cut!($plan, $cut, $body,
+            Trim($crate::ops::Sides::BOTH) Trim(sides)
+            KeepStart(count) KeepEnd(count)
+            DropStart(count) DropEnd(count)
+        )
     };
-    ($plan:expr, $cut:ident, $body:expr, $($kind:ident)*) => {
+    ($plan:expr, $cut:ident, $body:expr, $($kind:ident($($option:tt)*))*) => {
         match *$plan.cuts() {
-            $([$crate::ops::Cut::$kind(option)] => $crate::dispatch!($plan.level(), simd => {
+            $([ref only @ $crate::ops::Cut::$kind($($option)*)] => $crate::dispatch!($plan.level(), simd => {
                 let $cut = $crate::as_cut(#[inline(always)] move |source, len| {
-                    $crate::ops::Cut::$kind(option).quick_range(simd, source, len)
+                    $crate::ops::Cut::$kind($($option)*).by_masks(simd, source, len).unwrap_or_else(|| only.range(&source[..len]))
                 });
                 Some($body)
             }, else None),)*

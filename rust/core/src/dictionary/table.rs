@@ -28,6 +28,15 @@ struct Slot {
     entry: u32,
 }
 
+/// A place where the filter lets an entry start, and its first piece.
+#[derive(Clone, Copy, Default)]
+struct Candidate {
+    hash: u64,
+    at: u32,
+    len: u8,
+    signs: u8,
+}
+
 const ENDS: u8 = 1;
 const GOES_ON: u8 = 2;
 
@@ -146,7 +155,8 @@ impl Dictionary {
     pub fn find(&self, subject: &Subject, mut take: impl FnMut(Match) -> Option<usize>) {
         let (padded, mut blocks) =
             (subject.folded().padded(), subject.firsts.iter().zip(subject.cuts.windows(2)).enumerate());
-        let (filter, mut first_start, mut candidates, mut next) = (self.filter.as_slice(), 0, [0; 2 * BLOCK], 0);
+        let (filter, mut first_start, mut candidates, mut next) =
+            (self.filter.as_slice(), 0, [Candidate::default(); 2 * BLOCK], 0);
         while next < subject.folded().len() {
             let mut count = 0;
             while count < BLOCK / 2
@@ -156,15 +166,22 @@ impl Dictionary {
                 // Whether a word is in the dictionary cannot be predicted, so the filter is asked without a branch.
                 for offset in bits(firsts & cuts[0]) {
                     let len = ((cuts[0] >> 1 >> offset | cuts[1] << (63 - offset)).trailing_zeros() + 1) as usize;
-                    let (byte, shift) = self.filter_place(self.hash_on(0, &bytes[offset..], len.min(16)));
-                    candidates[count % (2 * BLOCK)] = index * BLOCK + offset;
-                    count += usize::from((filter[byte] >> shift & (ENDS | GOES_ON) != 0) | (len > 16));
+                    let hash = self.hash_on(0, &bytes[offset..], len.min(16));
+                    let (byte, shift) = self.filter_place(hash);
+                    let signs = filter[byte] >> shift & (ENDS | GOES_ON) | if len > 16 { GOES_ON } else { 0 };
+                    candidates[count % (2 * BLOCK)] =
+                        Candidate { hash, at: (index * BLOCK + offset) as u32, len: len as u8, signs };
+                    count += usize::from(signs != 0);
                 }
                 next += BLOCK;
             }
-            for &at in &candidates[..count] {
+            for &Candidate { hash, at, len, signs } in &candidates[..count] {
+                let (at, len) = (at as usize, usize::from(len));
                 if subject.given(at) >= first_start
-                    && let Some((end, entry)) = self.longest(padded, at, subject.cuts_after(at))
+                    && let Some((end, entry)) = match signs {
+                        ENDS => self.entry_of(hash, &padded[at..], len).map(|entry| (at + len, entry)),
+                        _ => self.longest(padded, at, subject.cuts_after(at)),
+                    }
                 {
                     let Some(next) = take(Match { range: subject.given(at)..subject.given(end), entry }) else {
                         return;

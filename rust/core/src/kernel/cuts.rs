@@ -1,20 +1,25 @@
-//! Slices, trims and padding. Masks settle most rows, and the definitions the others.
+//! Slices and trims. Masks settle most rows, and the definitions the others.
 
 use std::ops::Range;
 
+use super::Scratch;
 use super::clusters::{seek, seek_back};
 use super::masks::{Text, ascii_spaces};
-use super::{Scratch, within};
-use crate::ops::Cut;
-use crate::ops::slices::{Pad, Sides};
+use crate::Tile;
+use crate::ops::{Cut, Sides};
 use crate::simd::{BLOCK, Level, Simd, dispatch, first_bits, nth_bit, signed_below};
-use crate::{Fault, Tile};
 
 impl Cut {
     /// `range` of the first `len` bytes of `source`. It is quickest where a block more follows them.
     #[inline(always)]
     pub fn quick_range<S: Simd>(&self, simd: S, source: &[u8], len: usize) -> Range<usize> {
-        let found = match *self {
+        self.by_masks(simd, source, len).unwrap_or_else(|| self.range(&source[..len]))
+    }
+
+    /// `quick_range`, unless it takes the definition.
+    #[inline(always)]
+    pub fn by_masks<S: Simd>(&self, simd: S, source: &[u8], len: usize) -> Option<Range<usize>> {
+        match *self {
             Self::KeepStart(count) => after_first(simd, source, len, count).map(|at| 0..at),
             Self::DropStart(count) => after_first(simd, source, len, count).map(|at| at..len),
             Self::KeepEnd(count) => before_last(simd, source, len, count).map(|at| at..len),
@@ -22,8 +27,7 @@ impl Cut {
             Self::BeforeSpace(count) => nth_space(simd, source, len, count).map(|at| 0..at),
             Self::Trim(sides) => trim_spaces(source, len, sides),
             Self::TrimChars(..) => None,
-        };
-        found.unwrap_or_else(|| self.range(&source[..len]))
+        }
     }
 
     /// `quick_range` of one cut after another. It holds the code of every kind, and so is not inlined.
@@ -83,7 +87,7 @@ fn nth_space<S: Simd>(simd: S, source: &[u8], len: usize, count: usize) -> Optio
 fn trim_spaces(source: &[u8], len: usize, sides: Sides) -> Option<Range<usize>> {
     /// For each byte: whether a blank may start with it, then what it says as the last byte and as the one
     /// before. A blank may end in two bytes if those have a bit in common.
-    static SIGNS: [[u8; 256]; 3] = {
+    const SIGNS: &[[u8; 256]; 3] = &{
         let (mut signs, mut byte) = ([[0; 256]; 3], 0);
         while byte < 256 {
             signs[0][byte] = matches!(byte, 0..=0x20 | 0xC2 | 0xE1..=0xE3 | 0xEF) as u8;
@@ -95,21 +99,21 @@ fn trim_spaces(source: &[u8], len: usize, sides: Sides) -> Option<Range<usize>> 
     };
     const SPACES: u64 = u64::from_le_bytes([b' '; 8]);
     let sign = |table: usize, byte: u64| SIGNS[table][usize::from(byte as u8)];
-    let (mut kept, mut doubt) = (0..len, 0);
+    let (covered, lacking) = (source.get(..len.max(8))?, 8 * (len.max(8) - len));
+    // Zeros stand for what is outside the row, and raise doubt as any control does.
+    let tail = u64::from_le_bytes(*covered.last_chunk()?) << (lacking % 64);
+    let head = u64::from_le_bytes(*covered.first_chunk()?) << (lacking % 64) >> (lacking % 64);
+    let (mut leading, mut trailing, mut doubt) = (0, 0, 0);
     if sides.start {
-        let head = u64::from_le_bytes(*source.first_chunk()?);
-        let spaces = (head ^ SPACES).trailing_zeros() & 56;
-        (kept.start, doubt) = (spaces as usize / 8, sign(0, head >> spaces));
+        leading = (head ^ SPACES).trailing_zeros() as usize & 56;
+        doubt |= sign(0, head >> leading);
     }
     if sides.end {
-        // Zeros stand for what is before the row or was not read.
-        let tail = u64::from_le_bytes(*source[len.saturating_sub(8)..].first_chunk()?)
-            << (8 * 8_usize.saturating_sub(len) % 64);
-        let spaces = (tail ^ SPACES).leading_zeros() & 56;
-        kept.end = len.saturating_sub(spaces as usize / 8);
-        doubt |= sign(1, tail << spaces >> 56) & sign(2, tail << spaces >> 48);
+        trailing = (tail ^ SPACES).leading_zeros() as usize & 56;
+        doubt |= sign(1, tail << trailing >> 56) & sign(2, tail << trailing >> 48);
     }
-    ((doubt == 0) & (kept.start < kept.end) | (len == 0)).then_some(kept.start.min(len)..kept.end)
+    let if_any = usize::from(len > 0).wrapping_neg();
+    (usize::from(doubt) & if_any == 0).then_some((leading / 8) & if_any..len.wrapping_sub(trailing / 8) & if_any)
 }
 
 pub fn run(level: Level, cut: &Cut, input: &Tile, out: &mut Tile, scratch: &mut Scratch) {
@@ -120,45 +124,4 @@ pub fn run(level: Level, cut: &Cut, input: &Tile, out: &mut Tile, scratch: &mut 
             (&row.padded[kept.start..], kept.len(), end)
         })
     });
-}
-
-pub struct PadPass {
-    op: Pad,
-    /// The fill, `FILLS` times and for a block more.
-    fills: Vec<u8>,
-}
-
-const FILLS: usize = 256;
-
-impl PadPass {
-    pub fn new(op: Pad) -> Self {
-        Self { fills: op.fill.repeat(FILLS + BLOCK).into_bytes(), op }
-    }
-
-    pub(super) fn run(
-        &self,
-        level: Level,
-        input: &Tile,
-        out: &mut Tile,
-        limit: usize,
-        scratch: &mut Scratch,
-    ) -> Result<(), Fault> {
-        let (rows, count, width) = (input.rows(level, &mut scratch.ends), self.op.count, self.op.fill.len());
-        dispatch!(level, simd => {
-            for (row, _) in rows.padded() {
-                let mut missing = match seek(simd, row.padded, row.len, count) {
-                    Some((_, found)) => (count - found) * usize::from(row.len > 0),
-                    None => self.op.missing(row.text()),
-                };
-                within(out.len().saturating_add(missing.saturating_mul(width)), limit)?;
-                while missing > FILLS {
-                    out.push(&self.fills[..FILLS * width]);
-                    missing -= FILLS;
-                }
-                out.push_padded(simd, &self.fills, missing * width);
-                out.push_padded(simd, row.padded, row.len + 1);
-            }
-            Ok(())
-        })
-    }
 }

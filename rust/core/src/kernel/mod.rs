@@ -10,6 +10,7 @@ mod ids;
 mod map;
 pub(crate) mod masks;
 mod memo;
+mod pad;
 mod pairs;
 mod patterns;
 mod replace;
@@ -23,14 +24,14 @@ mod words;
 
 pub use capitals::CapitalsPass;
 pub use char_map::CharMap;
-pub use cuts::PadPass;
+pub use pad::PadPass;
 pub use patterns::PatternPass;
 pub use short::Short;
 pub use spaces::SpacesPass;
 
 use crate::ops::ids::IdRule;
 use crate::ops::patterns::Searches;
-use crate::ops::values::Replace;
+use crate::ops::replace::Replace;
 use crate::ops::{Cut, RowOp, RowScratch};
 use crate::simd::Level;
 use crate::{End, Fault, Tile};

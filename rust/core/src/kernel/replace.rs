@@ -1,7 +1,7 @@
 //! Dictionaries on many rows at once: no entry holds a row end, so they can be searched as one text.
 
 use super::{Scratch, as_text, within};
-use crate::ops::values::Replace;
+use crate::ops::replace::Replace;
 use crate::simd::{Level, dispatch};
 use crate::{End, Fault, Tile};
 

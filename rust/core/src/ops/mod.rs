@@ -6,9 +6,10 @@ mod filters;
 pub(crate) mod ids;
 pub(crate) mod letters;
 pub(crate) mod patterns;
+pub(crate) mod replace;
 pub(crate) mod slices;
 mod spec;
-pub(crate) mod values;
+mod values;
 pub(crate) mod whitespace;
 
 use std::borrow::Cow;
@@ -19,7 +20,7 @@ use crate::End;
 use crate::chars::Class;
 use crate::dictionary::Subject;
 use crate::simd::Level;
-pub use slices::Cut;
+pub use slices::{Cut, Sides};
 pub use spec::{BuildError, Spec, Texts, Value};
 
 /// An operation, filed under the kind of pass that can run it.
@@ -30,7 +31,7 @@ pub enum Op {
     Cut(Cut),
     Pad(slices::Pad),
     Id(Box<ids::IdRule>),
-    Replace(Box<values::Replace>),
+    Replace(Box<replace::Replace>),
     Pattern(Box<patterns::Pattern>),
     SortWords { unique: bool },
     Row(Box<dyn RowOp>),

@@ -20,7 +20,7 @@ pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
     }))
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Sides {
     pub start: bool,
     pub end: bool,
