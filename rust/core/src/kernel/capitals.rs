@@ -146,11 +146,6 @@ impl Mapping for Capitalised<'_> {
     }
 
     #[inline(always)]
-    fn drops_accents(&self) -> bool {
-        false
-    }
-
-    #[inline(always)]
     fn drops_ascii(&self) -> bool {
         false
     }

@@ -21,7 +21,6 @@ pub struct CharMap {
     ascii: AsciiTable,
     drops_ascii: bool,
     keeps_ascii: bool,
-    drops_accents: bool,
     entries: CharTable,
     wide_blocks: AtomicUsize,
     pairs: Pages<[AsciiTable; 2]>,
@@ -46,7 +45,6 @@ impl CharMap {
         Self {
             drops_ascii: (0..128).any(|byte| ascii.get(byte) == DROP),
             keeps_ascii: (0..128).all(|byte| ascii.get(byte) == byte),
-            drops_accents: Entry::attached(&ops, &['e', '\u{301}']).is_gone(),
             ops,
             ascii,
             entries: CharTable::new(),
@@ -164,11 +162,6 @@ impl Mapping for CharMap {
             dropped.insert(c);
         }
         examined.insert(c);
-    }
-
-    #[inline(always)]
-    fn drops_accents(&self) -> bool {
-        self.drops_accents
     }
 
     #[inline(always)]

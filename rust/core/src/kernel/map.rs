@@ -40,9 +40,6 @@ pub trait Mapping {
 
     fn examine_group(&self, c: char);
 
-    /// Whether accents on ASCII letters are likely to go.
-    fn drops_accents(&self) -> bool;
-
     /// Whether `map_ascii` ever gives `DROP`.
     fn drops_ascii(&self) -> bool;
 
@@ -176,9 +173,9 @@ pub fn map_block<S: Simd>(
             (drops, step) = (true, BLOCK - (pairs.leads >> 63) as usize);
             others = (others & !pairs.leads | pairs.leads & mapped.is(LOOK_UP)) & first_bits(step);
         }
-        if others != 0 && mapping.drops_accents() {
-            let gone = settle::accents(mapping, &text, others);
-            (mapped, drops, others) = (mapped.set(gone | gone << 1, DROP), true, others & !gone);
+        if others != 0 {
+            let (block, settled) = settle::accents(mapping, &text, mapped, others);
+            (mapped, drops, others) = (block, true, others & !settled);
         }
         if others & text.block.within(0xE0, 0xEF) != 0 {
             let (same, gone) = settle::triples(mapping, &text, at, groups);

@@ -1,24 +1,37 @@
-//! Finds the characters of a block that simply stay or simply go, and so need no splicing.
+//! Finds the characters of a block whose result fits their place, and so needs no splicing.
 //!
 //! Every mask here marks first bytes. What goes must lie wholly in the block.
 
-use super::map::Mapping;
+use super::map::{DROP, Mapping};
 use super::masks::Text;
 use super::triples::{Groups, Triples};
 use crate::chars::decode_first;
-use crate::simd::{AsciiTable, BLOCK, Simd, bits, first_bits};
+use crate::simd::{AsciiTable, BLOCK, Block, Simd, bits, first_bits};
 
-/// The accents among `others` that go from an ASCII letter.
+/// Writes into `mapped` the accents among `others` that are on an ASCII letter, where the two leave room for
+/// their result. Returns the block, and which those were.
 #[inline(always)]
-pub fn accents<S: Simd>(mapping: &impl Mapping, text: &Text<S>, others: u64) -> u64 {
-    let accents = others & text.block.is(0xCC) & text.ascii_letters() << 1 & text.tails >> 1;
-    let mut gone = 0;
-    for offset in bits(accents) {
-        let bytes = text.from(offset - 1);
-        gone |=
-            u64::from(mapping.peek_attached(bytes[0].into(), 0x300 | u32::from(bytes[2] & 0x3F)).is_gone()) << offset;
+pub fn accents<S: Simd>(mapping: &impl Mapping, text: &Text<S>, mapped: Block<S>, others: u64) -> (Block<S>, u64) {
+    let accents = others & text.block.is(0xCC) & (text.ascii_letters() & !others) << 1 & text.tails >> 1;
+    if accents == 0 {
+        return (mapped, 0);
     }
-    gone
+    let (mut bytes, mut settled) = ([0; BLOCK], accents);
+    mapped.store(&mut bytes);
+    for offset in bits(accents) {
+        let given = text.from(offset - 1);
+        let entry = mapping.peek_attached(given[0].into(), 0x300 | u32::from(given[2] & 0x3F));
+        if !entry.is_ready() || entry.undone() > 1 || entry.len() > 2 + entry.undone() {
+            settled ^= 1 << offset;
+            continue;
+        }
+        let result = entry.0 & first_bits(8 * entry.len()) | u64::from_le_bytes([DROP; 8]) << (8 * entry.len());
+        // Backwards, since a third byte that has no place of its own lands on the second.
+        for index in (0..3).rev() {
+            bytes[(offset - entry.undone() + index).min(offset + 1) % BLOCK] = (result >> (8 * index)) as u8;
+        }
+    }
+    (Block::load(mapped.simd(), &bytes), settled)
 }
 
 /// The three-byte characters that stay, and those that go. `groups` keeps `Mapping::groups` as tables.
