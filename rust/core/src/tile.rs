@@ -201,7 +201,7 @@ impl Tile {
                         Block::load(simd, &source[1]).store(&mut out[1]);
                     }
                 }
-                _ => copy_exactly(source, len, out),
+                _ => copy_long_row(source, len, out),
             }
             room[written + len] = end as u8;
             written += len + 1;
@@ -268,6 +268,14 @@ impl Tile {
         }
         &slots[..count - self.filling()]
     }
+}
+
+/// Also asks for what lies a tile further on, as is done for a short row.
+#[cold]
+#[inline(never)]
+fn copy_long_row(source: &[u8], len: usize, out: &mut [u8]) {
+    (BLOCK..len).step_by(BLOCK).for_each(|at| prefetch(source.as_ptr(), Tile::BYTES + at));
+    out[..len].copy_from_slice(&source[..len]);
 }
 
 /// Out of line, so that the loop around it keeps its registers.

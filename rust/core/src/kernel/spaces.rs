@@ -150,17 +150,16 @@ fn mark<S: Simd>(simd: S, padded: &[u8], blocks: &[[u8; BLOCK]], m: &mut Masks) 
     let (ends, spaces, blanks) = (&mut m.ends[..len], &mut m.spaces[..len], &mut m.blanks[..len]);
     (ends[0], spaces[0], blanks[0], ends[len - 1], blanks[len - 1]) = (u64::MAX, 0, 0, u64::MAX, 0);
     let (dropped, blanked) = (&mut m.dropped[..len], &mut m.blanked[..len]);
-    let (mut any_wide, mut any_blank_block) = (false, false);
     for (index, block) in (1..len).zip(blocks) {
         let block = Block::load(simd, block);
         (ends[index], spaces[index]) = (block.at_least(End::LEAST), ascii_spaces(block));
         // For now `blanked` holds the first bytes of wider characters.
         (blanks[index], dropped[index], blanked[index]) = (spaces[index], 0, block.within(0xC2, 0xEF));
-        any_wide |= blanked[index] != 0;
-        any_blank_block |= spaces[index] == u64::MAX;
     }
+    // Asked afterwards, the compiler checks many masks at once.
+    let any_wide = blanked[1..len - 1].iter().fold(0, |all, mask| all | mask) != 0;
     for index in (1..len - 1).take_while(|_| any_wide) {
-        if std::mem::take(&mut blanked[index]) == 0 && blanks[index] != u64::MAX {
+        if std::mem::take(&mut blanked[index]) == 0 {
             continue;
         }
         let text = Text::at(simd, padded, (index - 1) * BLOCK);
@@ -174,7 +173,6 @@ fn mark<S: Simd>(simd: S, padded: &[u8], blocks: &[[u8; BLOCK]], m: &mut Masks) 
                 }
             }
         }
-        any_blank_block |= blanks[index] == u64::MAX;
     }
-    any_blank_block
+    blanks.iter().fold(false, |any, &mask| any | (mask == u64::MAX))
 }
