@@ -88,9 +88,11 @@ impl<'a> ViewsJob<'a> {
 
     /// Writes one tile's views, and the text that they point to.
     fn write(&self, plan: &Plan, rows: Rows, spare: &mut Tile, out: &mut [MaybeUninit<u128>]) {
-        // Where many rows fit their views, only the others are worth keeping.
-        let is_sparse = rows.tile.len() < 2 * INLINE * out.len();
-        let len = if is_sparse { dispatch!(plan.level(), _ => long_bytes(rows)) } else { rows.tile.len() };
+        // Where a third of the text fits its views, only the other rows are worth keeping.
+        let are_short = rows.tile.len() < 2 * INLINE * out.len();
+        let long = if are_short { dispatch!(plan.level(), _ => long_bytes(rows)) } else { rows.tile.len() };
+        let is_sparse = 3 * long < 2 * rows.tile.len();
+        let len = if is_sparse { long } else { rows.tile.len() };
         let place = self.segments.take(len);
         dispatch!(plan.level(), simd => write_all(simd, rows, place.number, place.start, out));
         if is_sparse {

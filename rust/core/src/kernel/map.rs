@@ -7,10 +7,10 @@
 use super::entry::Entry;
 use super::masks::Text;
 use super::pairs::Pairs;
-use super::settle;
+use super::settle::{self, TripleMemory};
 use super::{as_text, within};
 use crate::chars::decode_first;
-use crate::simd::{AsciiTable, BLOCK, Block, Level, Simd, bits, dispatch, first_bits};
+use crate::simd::{BLOCK, Block, Level, Simd, bits, dispatch, first_bits};
 use crate::tile::window;
 use crate::{End, Fault, Tile};
 
@@ -97,7 +97,7 @@ fn map_by_table<S: Simd>(
     out: &mut Tile,
 ) -> Result<usize, usize> {
     let room = out.room(input.len() - at + SPLICE_ROOM);
-    let (mut written, full, mut groups) = (0, room.len() - SPLICE_ROOM, None);
+    let (mut written, full, mut memory) = (0, room.len() - SPLICE_ROOM, TripleMemory::default());
     let (padded, len) = (input.padded(), input.len());
     while at < len && written <= full {
         let (read, count) = map_while_ascii(simd, mapping, &padded[..len + BLOCK - 1], at, &mut room[written..]);
@@ -105,7 +105,7 @@ fn map_by_table<S: Simd>(
         // After a block that was not ASCII, the next is seldom so either.
         let until = len.min(at + if read == 0 { 8 * BLOCK } else { 1 });
         while at < until && written <= full {
-            match map_block(simd, mapping, padded, at, &mut groups, room, &mut written) {
+            match map_block(simd, mapping, padded, at, &mut memory, room, &mut written) {
                 Ok(next) => at = next,
                 stuck => {
                     out.advance(written);
@@ -153,7 +153,7 @@ pub fn map_block<S: Simd>(
     mapping: &impl Mapping,
     padded: &[u8],
     at: usize,
-    groups: &mut Option<[AsciiTable; 3]>,
+    memory: &mut TripleMemory,
     room: &mut [u8],
     written: &mut usize,
 ) -> Result<usize, usize> {
@@ -178,7 +178,7 @@ pub fn map_block<S: Simd>(
             (mapped, drops, others) = (block, true, others & !settled);
         }
         if others & text.block.within(0xE0, 0xEF) != 0 {
-            let (same, gone) = settle::triples(mapping, &text, at, groups);
+            let (same, gone) = settle::triples(mapping, &text, at, memory);
             (mapped, drops) = (mapped.set(gone | gone << 1 | gone << 2, DROP), true);
             others &= !(same | gone);
         }

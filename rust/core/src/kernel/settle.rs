@@ -34,14 +34,27 @@ pub fn accents<S: Simd>(mapping: &impl Mapping, text: &Text<S>, mapped: Block<S>
     (Block::load(mapped.simd(), &bytes), settled)
 }
 
-/// The three-byte characters that stay, and those that go. `groups` keeps `Mapping::groups` as tables.
+/// What `triples` keeps from one block to the next.
+#[derive(Default)]
+pub struct TripleMemory {
+    /// `Mapping::groups` as tables.
+    groups: Option<[AsciiTable; 3]>,
+    /// How many blocks not to try: where one has only characters that are respelt, so have the next.
+    pause: u8,
+}
+
+/// The three-byte characters that stay, and those that go.
 #[inline(always)]
 pub fn triples<S: Simd>(
     mapping: &impl Mapping,
     text: &Text<S>,
     at: usize,
-    groups: &mut Option<[AsciiTable; 3]>,
+    TripleMemory { groups, pause }: &mut TripleMemory,
 ) -> (u64, u64) {
+    if *pause > 0 {
+        *pause -= 1;
+        return (0, 0);
+    }
     let triples = Triples::of(text);
     let (paged, [mut same, mut gone, mut marks]) = (triples.of_alphabets(u64::MAX), [0; 3]);
     triples.each_page(
@@ -77,6 +90,7 @@ pub fn triples<S: Simd>(
     for offset in bits(left) {
         same |= u64::from(mapping.peek(code_at(text, offset), at + offset).is_same()) << offset;
     }
+    *pause = if same | gone == 0 && triples.leads.count_ones() > 3 { 24 } else { 0 };
     (same, gone & first_bits(BLOCK - 2))
 }
 

@@ -91,7 +91,7 @@ impl<S: Simd> Short<S> {
     #[inline(always)]
     fn mapped(self, padded: &[u8; 2 * BLOCK], mapping: &impl Mapping) -> Option<Self> {
         let (mut out, mut written) = ([0; SPLICE_ROOM], 0);
-        map_block(self.block.simd(), mapping, padded, 0, &mut None, &mut out, &mut written).ok()?;
+        map_block(self.block.simd(), mapping, padded, 0, &mut Default::default(), &mut out, &mut written).ok()?;
         self.rewritten(window(&mut out, 0), written)
     }
 
