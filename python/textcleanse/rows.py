@@ -15,7 +15,7 @@ def first(size: int) -> Rows:
     return (1 << size) - 1
 
 
-def where(flags: Iterable[bool]) -> Rows:
+def where(flags: Iterable[int]) -> Rows:
     return int(bytes(flags).translate(_TO_DIGITS)[::-1] or b"0", 2)
 
 
@@ -23,7 +23,7 @@ def at(positions: Iterable[int], size: int) -> Rows:
     marked = bytearray(size)
     for position in positions:
         marked[position] = 1
-    return where(marked)  # type: ignore[arg-type]
+    return where(marked)
 
 
 def flags(rows: Rows, size: int) -> bytes:

@@ -20,14 +20,27 @@ def as_text() -> Pipeline:
     return Pipeline([])
 
 
+class Unreadable(NamedTuple):
+    """Rows whose value a file holds in a form that cannot be read. They fail where it is needed."""
+
+    rows: Rows
+    reason: str
+
+    def positions(self) -> list[int]:
+        return rows.positions(self.rows)
+
+
 class Field(NamedTuple):
     # As the data spells it.
     name: str
     # In whatever form the batch likes; None if no row has the field.
     values: Any
     absent: Rows
-    # The absent rows that are not missing, since the object that would hold the field is null.
+    # The absent rows that are not missing, since the object that would hold the field is null, or a list of none.
     excused: Rows = 0
+    unreadable: Unreadable | None = None
+    # The rows whose value passes through a rule as it is.
+    spared: Rows = 0
 
 
 class Write(NamedTuple):
@@ -67,8 +80,8 @@ class Batch:
     def all_fields(self) -> list[Field]:
         return self.fetch(self.names())
 
-    def text_fields(self) -> list[Field]:
-        """What `"*"` means. A field counts as absent where it holds no text."""
+    def text_fields(self, new_columns: bool) -> list[Field]:
+        """What `"*"` means in a rule with or without `new_columns`. A field is absent where it holds no text."""
         raise NotImplementedError
 
     def fetch(self, names: Sequence[str]) -> list[Field]:
@@ -129,4 +142,4 @@ class ListGrouping:
             self._codes = self.firsts = list(range(size))
 
     def rows_of(self, wanted: bytes) -> bytes:
-        return rows.bitmap(rows.where(map(wanted.__getitem__, self._codes)), len(self._codes))  # type: ignore[arg-type]
+        return rows.bitmap(rows.where(map(wanted.__getitem__, self._codes)), len(self._codes))

@@ -5,68 +5,40 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from itertools import chain, compress, repeat
-from operator import is_, is_not, setitem
+from operator import is_, setitem
 from typing import Any
 
 from textcleanse import rows
+from textcleanse.batches import paths
 from textcleanse.batches.base import Batch, Field, Write
+from textcleanse.batches.paths import Record
 from textcleanse.columns import Engine, Failures, ListColumn
 from textcleanse.errors import CleanseError
 from textcleanse.rows import Rows
 
-ABSENT: Any = object()
-Record = dict[Any, Any]
+
+def _put_after(holder: paths.Holder, key: str, value: Any) -> None:
+    mapping = holder.mapping
+    keys = list(mapping)
+    later = () if key in mapping else keys[keys.index(holder.key) + 1 :]
+    mapping[key] = value
+    for other in later:
+        mapping[other] = mapping.pop(other)
 
 
-def splits(name: str) -> Iterator[tuple[str, str]]:
-    """Each way to read a name as a parent and the rest, the longest parent first."""
-    at = len(name)
-    while (at := name.rfind(".", 0, at)) >= 0:
-        yield name[:at], name[at + 1 :]
-
-
-def _route(record: Mapping[Any, Any], name: str) -> list[str] | None:
-    """The keys that lead to a field that is there. A key that itself holds the dots wins."""
-    if name in record:
-        return [name]
-    for parent, rest in splits(name):
-        if isinstance(child := record.get(parent), Mapping) and (route := _route(child, rest)):
-            return [parent, *route]
-    return None
-
-
-def _new_route(record: Mapping[Any, Any], name: str) -> list[str] | None:
-    """The keys that lead to a field, there or not. None if a parent is something other than an object or null."""
-    if route := _route(record, name):
-        return route
-    for parent, rest in splits(name):
-        if isinstance(child := record.get(parent), Mapping):
-            return (route := _new_route(child, rest)) and [parent, *route]
-    keys = name.split(".")
-    return keys if record.get(keys[0]) is None else None
-
-
-def _get(record: Any, name: str) -> Any:
-    if not (route := _route(record, name)):
-        return ABSENT
-    for key in route:
-        record = record[key]
-    return record
-
-
-def _own_parent(record: Record, route: list[str]) -> Record:
-    """The object that holds a route's last key. It and its parents are copied, as they are still the caller's."""
-    for key in route[:-1]:
-        record[key] = record = dict(record.get(key) or {})
-    return record
-
-
-def _put(record: Record, route: list[str], value: Any, after: str | None = None) -> None:
-    parent = _own_parent(record, route)
-    later = list(parent)[list(parent).index(after) + 1 :] if after in parent and route[-1] not in parent else ()
-    parent[route[-1]] = value
-    for key in later:
-        parent[key] = parent.pop(key)
+def _store_nested(record: Record, write: Write, old: object, new: Any) -> None:
+    """`old` is the source's value in this record."""
+    source, is_gathered = write.source.name, isinstance(old, paths.Gathered)
+    sibling = paths.sibling_key(source, write.target) if is_gathered else None
+    if not (write.beside or write.target == source or sibling):
+        for mapping, key in paths.holders(record, write.target, makes=True):
+            mapping[key] = new
+        return
+    for holder, value in zip(paths.holders(record, source, makes=False), new if is_gathered else [new], strict=True):
+        if write.beside:
+            _put_after(holder, holder.key + write.target.removeprefix(source), value)
+        else:
+            holder.mapping[sibling if sibling and write.target != source else holder.key] = value
 
 
 def _consume(iterator: Iterator[Any]) -> None:
@@ -86,7 +58,7 @@ class RecordBatch(Batch):
     def names(self) -> list[str]:
         return [key for key in dict.fromkeys(chain.from_iterable(self.records)) if isinstance(key, str)]
 
-    def text_fields(self) -> list[Field]:
+    def text_fields(self, new_columns: bool) -> list[Field]:
         fields = []
         for name in self.names():
             values = list(map(dict.get, self.records, repeat(name)))
@@ -102,14 +74,14 @@ class RecordBatch(Batch):
             return Field(name, list(map(dict.__getitem__, self.records, repeat(name))), 0)
         except KeyError:
             pass
-        values = list(
-            map(_get, self.records, repeat(name))
-            if "." in name
-            else map(dict.get, self.records, repeat(name), repeat(ABSENT))
-        )
-        absent = rows.where(map(is_, values, repeat(ABSENT)))
+        if "." in name:
+            values = list(map(paths.get, self.records, repeat(name)))
+        else:
+            values = list(map(dict.get, self.records, repeat(name), repeat(paths.ABSENT)))
+        hollow = rows.where(map(is_, values, repeat(paths.HOLLOW))) if "." in name else 0
+        absent = rows.where(map(is_, values, repeat(paths.ABSENT))) | hollow
         _consume(map(values.__setitem__, rows.positions(absent), repeat(None)))
-        return Field(name, values, absent)
+        return Field(name, values, absent, hollow)
 
     def _select(self, items: list[Any], chosen: Rows) -> list[Any]:
         return items if chosen.bit_count() == self.size else list(compress(items, rows.flags(chosen, self.size)))
@@ -123,35 +95,28 @@ class RecordBatch(Batch):
         return self.cleanse(field._replace(values=values), engine, rows.first(self.size))
 
     def blocked(self, target: str) -> Rows:
-        return rows.where(_new_route(record, target) is None for record in self.records) if "." in target else 0
+        return rows.where(map(paths.is_blocked, self.records, repeat(target))) if "." in target else 0
 
     def store(self, writes: Sequence[Write]) -> None:
-        for source, target, result, chosen, beside in writes:
-            records, values = self._select(self.records, chosen), self._select(result, chosen)
-            if "." not in target and not beside:
-                _consume(map(setitem, records, repeat(target), values))
-            elif beside:
-                suffix = target.removeprefix(source.name)
-                for record, value in zip(records, values, strict=True):
-                    *parents, last = _route(record, source.name) or [source.name]
-                    _put(record, [*parents, last + suffix], value, after=last)
-            else:
-                changed = (
-                    map(is_not, values, self._select(source.values, chosen)) if target == source.name else repeat(True)
-                )
-                for record, value in compress(zip(records, values, strict=True), changed):
-                    _put(record, _new_route(record, target) or [target], value)
+        for write in writes:
+            records, results = self._select(self.records, write.rows), self._select(write.result, write.rows)
+            if "." not in write.target and not write.beside:
+                _consume(map(setitem, records, repeat(write.target), results))
+                continue
+            olds = self._select(write.source.values or [None] * self.size, write.rows)
+            for record, old, new in zip(records, olds, results, strict=True):
+                if new is not old or write.target != write.source.name:
+                    _store_nested(record, write, old, new)
 
     def assign(self, name: str, value: Any, chosen: Rows) -> None:
         for record in self._select(self.records, chosen):
-            _put(
-                record, _new_route(record, name) or [name], deepcopy(value) if isinstance(value, list | dict) else value
-            )
+            for mapping, key in paths.holders(record, name, makes=True):
+                mapping[key] = deepcopy(value) if isinstance(value, list | dict) else value
 
     def remove(self, field: Field, chosen: Rows, everywhere: bool) -> None:
         for record in self._select(self.records, chosen):
-            if route := _route(record, field.name):
-                del _own_parent(record, route)[route[-1]]
+            for mapping, key in paths.holders(record, field.name, makes=False):
+                del mapping[key]
 
     def items(self, field: Field, positions: Sequence[int]) -> list[Any]:
         return list(map(field.values.__getitem__, positions))

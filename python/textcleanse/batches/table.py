@@ -1,4 +1,4 @@
-"""A batch that is a table of any library. A dot in a field's name reaches into a struct column."""
+"""A batch that is a table of any library. A dot in a name reaches into a column of structs, or of lists of them."""
 
 from __future__ import annotations
 
@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 
 from textcleanse import rows
 from textcleanse.batches.base import Batch, Field, Write, as_text
-from textcleanse.batches.records import RecordBatch, splits
+from textcleanse.batches.lists import ListBatch
+from textcleanse.batches.paths import splits
+from textcleanse.batches.records import RecordBatch
 from textcleanse.columns import Engine, Failures
 from textcleanse.columns.spelling import is_null
 from textcleanse.errors import REASONS, CleanseError, ConfigError, MismatchError, brief
@@ -17,15 +19,33 @@ from textcleanse.tables.base import Library, Part, match_name
 _FITS = {str: ("text",), bool: ("bool",), int: ("int", "float"), float: ("float",)}
 
 
-class _Column:
+# The one field of a batch that is made of a column's cells, or of its lists' items.
+_CELL = "cell"
+# The source of a write into a column that the source is not in.
+_OUTSIDE = Field("", None, 0)
+
+
+class Column:
     def __init__(self, name: str, source: int | None, values: Any = None) -> None:
-        # `values` is None while the column is as the table has it.
-        self.name, self.source, self.values = name, source, values
+        self.name = name
+        self.source = source
+        # None while the column is as the table has it.
+        self.values = values
+        # The rows that no longer have the table's value.
+        self.overwritten: Rows = 0
+
+
+class _Inside(NamedTuple):
+    """A dotted name as a column, and the name in the batch that `_open` makes of that column."""
+
+    column: Column
+    name: str
 
 
 class _Nested(NamedTuple):
     """A field inside a column, as the batch of that column's own fields has it."""
 
+    column: Column
     batch: Batch
     field: Field
 
@@ -38,93 +58,113 @@ class TableBatch(Batch):
         self.blank_is_null = library.blank_is_null
         # The positions of the columns that any rule has asked for.
         self.touched: set[int | None] = set()
-        self._columns = [_Column(name, position) for position, name in enumerate(library.names(table))]
+        self.columns = [Column(name, position) for position, name in enumerate(library.names(table))]
 
     def parts(self) -> list[Part]:
-        return [Part(column.name, column.source, column.values) for column in self._columns]
+        return [Part(column.name, column.source, column.values) for column in self.columns]
+
+    def filled_parts(self) -> list[Part]:
+        """The columns as they now are, each with its values."""
+        return [Part(column.name, column.source, self.values_of(column)) for column in self.columns]
 
     def finish(self) -> Any:
         return self.library.build(self.table, self.parts())
 
     def names(self) -> list[str]:
-        return [column.name for column in self._columns]
+        return [column.name for column in self.columns]
 
-    def _values(self, column: _Column) -> Any:
+    def values_of(self, column: Column) -> Any:
         return self.library.column(self.table, column.source or 0) if column.values is None else column.values
 
-    def _find(self, name: str) -> _Column | None:
+    def field_of(self, column: Column) -> Field:
+        return Field(column.name, column, 0)
+
+    def holds_text(self, column: Column) -> bool:
+        return self.library.holds_text(self.table, column.source, column.values)
+
+    def _find(self, name: str) -> Column | None:
         if self.library.forgives_names:
             name = match_name(name, self.names()) or name
-        found = [column for column in self._columns if column.name == name]
+        found = [column for column in self.columns if column.name == name]
         if len(found) > 1:
             raise MismatchError(f"{len(found)} columns have this name; rename all but one", name)
         self.touched.update(column.source for column in found)
         return found[0] if found else None
 
-    def _parent(self, name: str) -> tuple[_Column, str] | None:
-        """The column that a dotted name reaches into, and the rest of the name."""
-        for parent, rest in () if self._find(name) else splits(name):
-            if (column := self._find(parent)) and self.library.kind(self._values(column)) in ("struct", "objects"):
-                return column, rest
+    def _inside(self, name: str) -> _Inside | None:
+        """The column that a dotted name reaches into."""
+        if not self.library.has_nested_fields or self._find(name):
+            return None
+        for parent, rest in splits(name):
+            if not (column := self._find(parent)):
+                continue
+            values = self.values_of(column)
+            kind = self.library.kind(values)
+            if kind == "struct":
+                return _Inside(column, rest)
+            if kind == "objects" or (kind == "list" and self.library.holds_structs(values)):
+                return _Inside(column, f"{_CELL}.{rest}")
         return None
 
-    def _open(self, column: _Column) -> Batch:
-        values = self._values(column)
-        if self.library.kind(values) == "struct":
-            return TableBatch(self.library, self.library.open(values))
+    def _open(self, column: Column) -> Batch:
+        library, values = self.library, self.values_of(column)
+        if library.kind(values) == "struct":
+            return TableBatch(library, library.open(values))
+        if library.kind(values) == "list":
+            return ListBatch(library, values, lambda items: TableBatch(library, library.single(_CELL, items)))
         return RecordBatch(
-            [cell if isinstance(cell, Mapping) else {} for cell in self.library.items(values, range(self.size))]
+            [{_CELL: None if is_null(cell) else cell} for cell in library.items(values, range(self.size))]
         )
 
-    def _edit_inside(self, name: str, filled: Rows, edit: Callable[[Batch, str], None]) -> bool:
-        """Edit a nested field, if `name` is one. A null parent stays null, except in the rows that are `filled`."""
-        if not (found := self._parent(name)):
-            return False
-        column, rest = found
-        inner, old = self._open(column), self._values(column)
-        edit(inner, rest)
+    def _close(self, inner: Batch, old: Any, filled: Rows) -> Any | None:
+        """The column that `_open` made `inner` of, after an edit. None if it has no field left."""
         if isinstance(inner, RecordBatch):
             cells = zip(self.library.items(old, range(self.size)), inner.records, strict=True)
-            column.values = self.library.objects(
-                [new if new or isinstance(cell, Mapping) else cell for cell, new in cells], old
-            )
-        elif isinstance(inner, TableBatch) and inner.names():
-            column.values = self.library.close(inner.finish(), old, filled)
-        else:
-            self._columns.remove(column)
-        return True
+            return self.library.objects([cell if new[_CELL] is None else new[_CELL] for cell, new in cells], old)
+        of_fields = inner.of_items if isinstance(inner, ListBatch) else inner
+        assert isinstance(of_fields, TableBatch)
+        if not of_fields.columns:
+            return None
+        if isinstance(inner, ListBatch):
+            return self.library.regroup(of_fields.values_of(of_fields.columns[0]), old)
+        return self.library.close(of_fields.finish(), old, filled)
+
+    def _edit(self, column: Column, filled: Rows, edit: Callable[[Batch], None]) -> None:
+        """Edit the fields inside a column. A null parent stays null, except in the rows that are `filled`."""
+        inner = self._open(column)
+        edit(inner)
+        column.values = self._close(inner, self.values_of(column), filled)
+        if column.values is None:
+            self.columns.remove(column)
 
     def all_fields(self) -> list[Field]:
-        return [Field(column.name, column, 0) for column in self._columns]
+        return list(map(self.field_of, self.columns))
 
-    def text_fields(self) -> list[Field]:
-        found = [
-            column for column in self._columns if self.library.holds_text(self.table, column.source, column.values)
-        ]
+    def text_fields(self, new_columns: bool) -> list[Field]:
+        found = list(filter(self.holds_text, self.columns))
         self.touched.update(column.source for column in found)
-        return [Field(column.name, column, 0) for column in found]
+        return list(map(self.field_of, found))
 
     def fetch(self, names: Sequence[str]) -> list[Field]:
         return list(map(self._fetch, names))
 
     def _fetch(self, name: str) -> Field:
         if column := self._find(name):
-            return Field(column.name, column, 0)
-        if found := self._parent(name):
-            [field] = (inner := self._open(found[0])).fetch([found[1]])
+            return self.field_of(column)
+        if inside := self._inside(name):
+            inner = self._open(inside.column)
+            [field] = inner.fetch([inside.name])
             if field.values is not None:
-                # As in a struct column, a field of a null is null and not absent.
-                nulls = 0 if inner.has_schema else rows.where(not record for record in getattr(inner, "records", ()))
-                return Field(name, _Nested(inner, field), field.absent, nulls)
+                return Field(name, _Nested(inside.column, inner, field), field.absent, field.excused | _hollow(inner))
         return Field(name, None, rows.first(self.size))
 
     def cleanse(self, field: Field, engine: Engine, wanted: Rows) -> tuple[Any, Failures]:
-        if isinstance(nested := field.values, _Nested):
-            result, failures = nested.batch.cleanse(nested.field, engine, wanted)
-            return (
-                result if nested.batch.has_schema else self.library.objects(result, self.library.column(self.table, 0))
-            ), failures
-        return self.library.cleanse(self._values(field.values), engine)
+        if not isinstance(nested := field.values, _Nested):
+            return self.library.cleanse(self.values_of(field.values), engine)
+        result, failures = nested.batch.cleanse(nested.field, engine, wanted)
+        return result if nested.batch.has_schema else self.library.objects(
+            result, self.values_of(nested.column)
+        ), failures
 
     def results(self, write: Write, positions: Sequence[int]) -> list[Any]:
         return self.library.items(write.result, positions)
@@ -140,51 +180,38 @@ class TableBatch(Batch):
         return super().changes(write)
 
     def blocked(self, target: str) -> Rows:
-        if not (found := self._parent(target)):
-            return 0
-        column, rest = found
-        values, odd = self._values(column), 0
-        if self.library.kind(values) == "objects":
-            cells = self.library.items(values, range(self.size))
-            odd = rows.where(not (isinstance(cell, Mapping) or is_null(cell)) for cell in cells)
-        return odd | self._open(column).blocked(rest)
+        inside = self._inside(target)
+        return self._open(inside.column).blocked(inside.name) if inside else 0
 
     def store(self, writes: Sequence[Write]) -> None:
         for write in writes:
             self._store(write)
 
+    def _store_inside(self, write: Write, inside: _Inside) -> None:
+        def store(inner: Batch) -> None:
+            nested, source = write.source.values, _OUTSIDE
+            if isinstance(nested, _Nested) and nested.column is inside.column:
+                [source] = inner.fetch([nested.field.name])
+            target = source.name if write.target == write.source.name else inside.name
+            result = write.result if inner.has_schema else self.library.items(write.result, range(self.size))
+            inner.store([Write(source, target, result, write.rows, write.beside)])
+
+        self._edit(inside.column, 0 if write.beside or write.target == write.source.name else write.rows, store)
+
     def _store(self, write: Write) -> None:
         source, target, result, chosen, beside = write
-        column = source.values if target == source.name and isinstance(source.values, _Column) else None
-
-        def inside(inner: Batch, rest: str) -> None:
-            inner_source = (
-                source.values.field
-                if isinstance(source.values, _Nested) and (beside or target == source.name)
-                else None
-            )
-            [fresh] = inner.fetch([inner_source.name if inner_source else rest])
-            if inner.has_schema:
-                inner.store([Write(fresh, rest, result, chosen, beside)])
-            else:
-                there = ~fresh.absent if inner_source else chosen
-                inner.store([Write(fresh, rest, self.library.items(result, range(self.size)), chosen & there, beside)])
-
-        is_beside_column = beside and isinstance(source.values, _Column)
-        if (
-            not column
-            and not is_beside_column
-            and self._edit_inside(target, 0 if beside or target == source.name else chosen, inside)
-        ):
-            return
+        column = source.values if target == source.name and isinstance(source.values, Column) else None
+        is_beside_column = beside and isinstance(source.values, Column)
+        if not column and not is_beside_column and (inside := self._inside(target)):
+            return self._store_inside(write, inside)
         column = column or self._find(target)
         if chosen.bit_count() < self.size:
             result = self.library.choose(chosen, result, column and self._text_of(column, chosen))
         self._place(column, target, result, chosen, source.values if is_beside_column else None)
 
-    def _text_of(self, column: _Column, ignored: Rows) -> Any:
+    def _text_of(self, column: Column, ignored: Rows) -> Any:
         """The values that skipped rows keep in a column that becomes text."""
-        values = self._values(column)
+        values = self.values_of(column)
         if self.library.kind(values) == "text":
             return values
         text, failures = self.library.cleanse(values, as_text())
@@ -198,25 +225,22 @@ class TableBatch(Batch):
                 )
         return text
 
-    def _place(
-        self, column: _Column | None, name: str, values: Any, filled: Rows, after: _Column | None = None
-    ) -> None:
+    def _place(self, column: Column | None, name: str, values: Any, filled: Rows, after: Column | None = None) -> None:
         if column:
             column.values = values
+            column.overwritten |= filled
             return
         if not after and self.library.can_nest(self.table) and "." in name and not self._find(name.partition(".")[0]):
             name, *inner = name.split(".")
             for key in reversed(inner):
                 values = self.library.close(self.library.single(key, values), None, filled)
-        self._columns.insert(
-            self._columns.index(after) + 1 if after else len(self._columns), _Column(name, None, values)
-        )
+        self.columns.insert(self.columns.index(after) + 1 if after else len(self.columns), Column(name, None, values))
 
     def assign(self, name: str, value: Any, chosen: Rows) -> None:
-        if self._edit_inside(name, chosen, lambda inner, rest: inner.assign(rest, value, chosen)):
-            return
+        if inside := self._inside(name):
+            return self._edit(inside.column, chosen, lambda inner: inner.assign(inside.name, value, chosen))
         column = self._find(name)
-        old = column and self._values(column)
+        old = column and self.values_of(column)
         kind = "null" if old is None else self.library.kind(old)
         old = None if kind == "null" else old
         if value is None and old is not None:
@@ -235,31 +259,34 @@ class TableBatch(Batch):
         self._place(column, name, self.library.choose(chosen, constant, old), chosen)
 
     def remove(self, field: Field, chosen: Rows, everywhere: bool) -> None:
-        if isinstance(field.values, _Nested):
-            self._edit_inside(
-                field.name, 0, lambda inner, rest: inner.remove(inner.fetch([rest])[0], chosen, everywhere)
-            )
+        if isinstance(nested := field.values, _Nested):
+            name = nested.field.name
+            self._edit(nested.column, 0, lambda inner: inner.remove(inner.fetch([name])[0], chosen, everywhere))
         elif everywhere:
-            self._columns.remove(field.values)
+            self.columns.remove(field.values)
         else:
-            field.values.values = self.library.choose(rows.first(self.size) ^ chosen, self._values(field.values), None)
+            kept = self.library.choose(rows.first(self.size) ^ chosen, self.values_of(field.values), None)
+            self._place(field.values, field.name, kept, chosen)
 
     def items(self, field: Field, positions: Sequence[int]) -> list[Any]:
         if isinstance(nested := field.values, _Nested):
             return nested.batch.items(nested.field, positions)
-        return [None] * len(positions) if nested is None else self.library.items(self._values(nested), positions)
+        return [None] * len(positions) if nested is None else self.library.items(self.values_of(nested), positions)
 
     def kind(self, field: Field) -> str:
         if isinstance(column := field.values, _Nested):
             return column.batch.kind(column.field)
-        kind = self.library.kind(self._values(column))
-        return (
-            "text"
-            if kind == "objects" and self.size and self.library.holds_text(self.table, column.source, column.values)
-            else kind
-        )
+        kind = self.library.kind(self.values_of(column))
+        return "text" if kind == "objects" and self.size and self.holds_text(column) else kind
 
     def arrow(self, field: Field) -> Any | None:
         if isinstance(nested := field.values, _Nested):
             return nested.batch.arrow(nested.field)
-        return None if nested is None else self.library.arrow(self._values(nested))
+        return None if nested is None else self.library.arrow(self.values_of(nested))
+
+
+def _hollow(inner: Batch) -> Rows:
+    """The cells of a column of objects that have no fields. As in a struct column, theirs are null and not absent."""
+    if not isinstance(inner, RecordBatch):
+        return 0
+    return rows.where(not isinstance(record[_CELL], Mapping | list) or not record[_CELL] for record in inner.records)

@@ -55,7 +55,7 @@ class JsonBatch(Batch):
     def names(self) -> list[str]:
         return self.parsed.keys()
 
-    def text_fields(self) -> list[Field]:
+    def text_fields(self, new_columns: bool) -> list[Field]:
         fields = []
         for name in self.names():
             strings, _, _ = self.parsed.field(name)

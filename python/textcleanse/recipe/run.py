@@ -117,12 +117,13 @@ class _Execution:
 
     def cleanse(self, rule: Rule, action: Cleanse, chosen: Rows, everywhere: bool, failures: list[Failure]) -> Rows:
         batch, is_wildcard = self.batch, action.fields == EVERY_TEXT_FIELD
-        fields = batch.text_fields() if is_wildcard else batch.fetch(action.fields)
+        fields = batch.text_fields(action.new_columns) if is_wildcard else batch.fetch(action.fields)
         formats = self.formats(rule, action, fields, chosen)
         writes = []
         for found in fields:
             if not is_wildcard:
                 chosen = self.present(rule, found, chosen, everywhere, failures)
+            chosen = self.readable(rule, found, chosen, failures)
             if found.values is None:
                 continue
             target = found.name + NEW_COLUMN_SUFFIX if action.new_columns else action.target or found.name
@@ -151,7 +152,7 @@ class _Execution:
             Write(found, target, result, chosen & ~found.absent, action.new_columns) for found, target, result in writes
         ]
         if self.run.observe:
-            self.run.observe(batch, rule, done)
+            self.run.observe(batch, rule, [write._replace(rows=write.rows & ~write.source.spared) for write in done])
         batch.store(done)
         return chosen
 
@@ -164,6 +165,12 @@ class _Execution:
         reason = unknown("column", found.name, self.batch.names()) if lacks_column else "the field is missing"
         failures.append(Failure(missing, reason, found.name, rule, lacks_column))
         return chosen & ~missing
+
+    def readable(self, rule: Rule, found: Field, chosen: Rows, failures: list[Failure]) -> Rows:
+        if found.unreadable and (bad := chosen & found.unreadable.rows):
+            failures.append(Failure(bad, found.unreadable.reason, found.name, rule))
+            return chosen & ~bad
+        return chosen
 
     def unblocked(self, rule: Rule, target: str, chosen: Rows, failures: list[Failure]) -> Rows:
         if blocked := chosen & self.batch.blocked(target):
@@ -200,6 +207,8 @@ class _Execution:
                 if fields[name].values is None:
                     raise MismatchError(f"if: {unknown('column', name, batch.names())}")
                 condition.check_column(at, batch.kind(fields[name]))
+            if name in fields and not is_test:
+                chosen = self.readable(rule, fields[name], chosen, failures)
         if not chosen:
             return 0
         groups = self.group([(fields[name], is_test) for name, is_test in condition.reads if name in fields])

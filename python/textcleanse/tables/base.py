@@ -37,24 +37,44 @@ class JoinPlan(NamedTuple):
     right: dict[str, str]
 
 
+class Flat(NamedTuple):
+    """A column of lists, opened."""
+
+    # All their items, in one column.
+    items: Any
+    # Of each list; 0 for a null.
+    lengths: list[int]
+    # The items that are not null.
+    valid: rows.Rows
+
+
+def name_key(name: str) -> str:
+    """What is left of a name if case and whitespace do not count."""
+    return "".join(compose(name).split()).casefold()
+
+
 def match_name(name: str, names: Sequence[str]) -> str | None:
-    """The one of `names` that is `name`, or else the only one that differs just in case and in spaces at its ends."""
+    """The one of `names` that is `name`, or else the only one that differs just in case and whitespace."""
     if name in names:
         return name
-    key = compose(name).strip().casefold()
-    near = {other for other in names if compose(other).strip().casefold() == key}
+    key = name_key(name)
+    near = {other for other in names if name_key(other) == key}
+    if len(near) > 1:
+        near = {other for other in near if compose(other).casefold().split() == compose(name).casefold().split()}
     return near.pop() if len(near) == 1 else None
 
 
 class Library:
     """A `table` and `values`, one of its columns, are the library's own objects. Neither is ever changed."""
 
-    # Whether a field may differ from a column's name in case and in spaces at the ends.
+    # Whether a field may differ from a column's name in case and whitespace.
     forgives_names = False
     # Whether an empty value is how a null is written.
     blank_is_null = False
     # Whether every column is text, so that any value fits once it is spelt.
     spells_values = False
+    # Whether a dot in a field's name can reach into a column.
+    has_nested_fields = True
 
     def names(self, table: Any) -> list[str]:
         raise NotImplementedError
@@ -114,6 +134,17 @@ class Library:
 
     def close(self, fields: Any, like: Any | None, written: rows.Rows) -> Any:
         """A table as a struct column. It is null where `like` is, or everywhere, except in `written`."""
+        raise NotImplementedError
+
+    def holds_structs(self, lists: Any) -> bool:
+        """Whether a column of lists has structs as its items, or lists of them."""
+        raise NotImplementedError
+
+    def flatten(self, lists: Any) -> Flat:
+        raise NotImplementedError
+
+    def regroup(self, items: Any, like: Any) -> Any:
+        """`items` in lists that are as long as those of `like`, and null where those are."""
         raise NotImplementedError
 
     def join(self, left: Any, right: Any, plan: JoinPlan) -> Any:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from textcleanse import columns, rows
 from textcleanse.columns.numpy import objects
-from textcleanse.tables.base import JoinPlan, Kind, Library, Part
+from textcleanse.tables.base import Flat, JoinPlan, Kind, Library, Part
 
 _NULLABLE = {bool: "boolean", int: "Int64", float: "Float64", str: pd.StringDtype(na_value=np.nan)}
 
@@ -116,6 +116,9 @@ class Pandas(Library):
             return list(picked.array.__arrow_array__().to_pylist())
         return list(picked.astype(object).tolist())
 
+    def take(self, values: Any, positions: Any) -> Any:
+        return values.iloc[positions].reset_index(drop=True)
+
     def arrow(self, values: Any) -> Any | None:
         taken = columns.adapter_for(pd.Series).take(values.cat.codes if values.dtype == "category" else values)
         return taken.data if isinstance(taken, columns.ArrowColumn) else None
@@ -144,6 +147,20 @@ class Pandas(Library):
         except (TypeError, OverflowError) as error:
             raise ValueError from error
         return _series(one.array.repeat(len(table)), table.index)
+
+    def single(self, name: str, values: Any) -> Any:
+        return values.to_frame(name)
+
+    def holds_structs(self, lists: Any) -> bool:
+        return _arrow_library().holds_structs(self.arrow(lists))
+
+    def flatten(self, lists: Any) -> Flat:
+        flat = _arrow_library().flatten(self.arrow(lists))
+        return flat._replace(items=_series(pd.arrays.ArrowExtensionArray(flat.items), None))
+
+    def regroup(self, items: Any, like: Any) -> Any:
+        lists = _arrow_library().regroup(items.array.__arrow_array__(), self.arrow(like))
+        return _series(pd.arrays.ArrowExtensionArray(lists), like.index)
 
     def open(self, values: Any) -> Any:
         return _arrow_library().open(self.arrow(values)).to_pandas(types_mapper=pd.ArrowDtype).set_axis(values.index)

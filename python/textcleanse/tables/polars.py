@@ -9,7 +9,7 @@ import polars as pl
 
 from textcleanse import rows
 from textcleanse.pipeline import ENGINE
-from textcleanse.tables.base import JoinPlan, Kind, Library, Part
+from textcleanse.tables.base import Flat, JoinPlan, Kind, Library, Part
 
 
 def _mask(chosen: rows.Rows, size: int) -> Any:
@@ -18,6 +18,10 @@ def _mask(chosen: rows.Rows, size: int) -> Any:
     from textcleanse._native import ArrowData
 
     return pl.Series(ArrowData.from_bitmap(rows.bitmap(chosen, size), size))
+
+
+def _of_any_length(lists: Any) -> Any:
+    return lists.arr.to_list() if lists.dtype == pl.Array else lists
 
 
 class Polars(Library):
@@ -42,6 +46,9 @@ class Polars(Library):
 
     def items(self, values: Any, positions: Sequence[int]) -> list[Any]:
         return list((values if len(positions) == len(values) else values.gather(list(positions))).to_list())
+
+    def take(self, values: Any, positions: Any) -> Any:
+        return values.gather(pl.Series(positions, dtype=pl.Int64))
 
     def arrow(self, values: Any) -> Any | None:
         return None if values.dtype == pl.Object or str(values.dtype).endswith("Int128") else values
@@ -84,6 +91,28 @@ class Polars(Library):
     def close(self, fields: Any, like: Any | None, written: rows.Rows) -> Any:
         kept, struct = _mask(written, len(fields)), fields.to_struct()
         return struct.zip_with(kept if like is None else kept | like.is_not_null(), struct.clear(len(struct)))
+
+    def holds_structs(self, lists: Any) -> bool:
+        dtype = lists.dtype
+        while isinstance(dtype, pl.List | pl.Array):
+            dtype = dtype.inner
+        return isinstance(dtype, pl.Struct)
+
+    def flatten(self, lists: Any) -> Flat:
+        lists = _of_any_length(lists)
+        items = lists.list.explode(empty_as_null=False, keep_nulls=False)
+        valid = rows.where(items.is_not_null().to_list()) if items.null_count() else rows.first(len(items))
+        return Flat(items, lists.list.len().fill_null(0).to_list(), valid)
+
+    def regroup(self, items: Any, like: Any) -> Any:
+        lengths = _of_any_length(like).list.len()
+        owners = pl.select(pl.int_range(len(like)).repeat_by(lengths.fill_null(0))).to_series()
+        owned = pl.DataFrame({"row": owners.list.explode(empty_as_null=False), "item": items})
+        filled = owned.group_by(pl.col("row").set_sorted(), maintain_order=True).agg("item")["item"]
+        # The empty list stands last, and a null position gives a null.
+        places = pl.select(pl.when(lengths == 0).then(len(filled)).otherwise((lengths > 0).cum_sum() - 1)).to_series()
+        lists = pl.concat([filled, items.clear().implode().alias("item")]).gather(places).alias(like.name)
+        return lists.list.to_array(like.dtype.size) if like.dtype == pl.Array else lists
 
     def join(self, left: Any, right: Any, plan: JoinPlan) -> Any:
         left, right = (side.cast(dict.fromkeys(plan.keys, pl.String)) for side in (left, right.rename(plan.right)))

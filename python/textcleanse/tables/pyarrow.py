@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from textcleanse import rows
-from textcleanse.tables.base import JoinPlan, Kind, Library, Part
+from textcleanse.tables.base import Flat, JoinPlan, Kind, Library, Part
 
 _TEXT = (pa.string(), pa.large_string(), pa.string_view())
 
@@ -30,12 +30,30 @@ def _plain(values: Any) -> Any:
     return values.cast(_without_views(values.type))
 
 
+def is_list(kind: Any) -> bool:
+    return bool(pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind))
+
+
+def list_like(kind: Any, item: Any) -> Any:
+    """The type of lists like `kind` whose items have the field `item`."""
+    if pa.types.is_large_list(kind):
+        return pa.large_list(item)
+    return pa.list_(item, kind.list_size if pa.types.is_fixed_size_list(kind) else -1)
+
+
 def _without_views(kind: Any) -> Any:
-    if pa.types.is_list(kind) or pa.types.is_large_list(kind):
-        return (pa.list_ if pa.types.is_list(kind) else pa.large_list)(
-            kind.value_field.with_type(_without_views(kind.value_type))
-        )
-    return pa.large_string() if kind == pa.string_view() else kind
+    def plain(field: Any) -> Any:
+        return field.with_type(_without_views(field.type))
+
+    if is_list(kind):
+        return list_like(kind, plain(kind.value_field))
+    if pa.types.is_struct(kind):
+        return pa.struct(map(plain, kind))
+    if pa.types.is_map(kind):
+        return pa.map_(plain(kind.key_field), plain(kind.item_field), kind.keys_sorted)
+    if pa.types.is_binary_view(kind):
+        return pa.large_binary()
+    return pa.large_string() if pa.types.is_string_view(kind) else kind
 
 
 class PyArrow(Library):
@@ -104,6 +122,28 @@ class PyArrow(Library):
         nulls = pc.invert(kept if like is None else pc.or_(kept, _whole(like.is_valid())))
         return pa.StructArray.from_arrays(list(map(_whole, fields.columns)), fields=list(fields.schema), mask=nulls)
 
+    def holds_structs(self, lists: Any) -> bool:
+        kind = lists.type
+        while is_list(kind):
+            kind = kind.value_type
+        return bool(pa.types.is_struct(kind))
+
+    def flatten(self, lists: Any) -> Flat:
+        lists = _whole(lists)
+        items = lists.flatten()
+        valid = rows.where(items.is_valid().to_pylist()) if items.null_count else rows.first(len(items))
+        return Flat(items, lists.value_lengths().fill_null(0).to_pylist(), valid)
+
+    def regroup(self, items: Any, like: Any) -> Any:
+        import pyarrow.compute as pc
+
+        like = _whole(like)
+        lengths = like.value_lengths().fill_null(0).cast(pa.int64())
+        offsets = pa.concat_arrays([pa.array([0], pa.int64()), pc.cumulative_sum(lengths)])
+        item = like.type.value_field.with_type(items.type).with_nullable(True)
+        lists = pa.LargeListArray.from_arrays(offsets, _whole(items), pa.large_list(item), mask=like.is_null())
+        return lists.cast(list_like(like.type, item))
+
     def join(self, left: Any, right: Any, plan: JoinPlan) -> Any:
         # Row numbers are joined, since pyarrow's join refuses columns of lists, structs and views.
         pairs, arrays, names = row_pairs(left, right, plan.keys, plan.how), [], []
@@ -140,26 +180,18 @@ def row_pairs(left: Any, right: Any, keys: list[str], how: str) -> Any:
 
 def schema_of(given: Any, parts: list[Part]) -> Any:
     """The schema of a table built of `parts`. A column that keeps its type keeps its field's metadata."""
-    fields, stale = [], set(given.names)
+    fields = []
     for name, source, values in parts:
         field = None if source is None else given.field(source)
         if field is not None and (values is None or field.type == values.type):
-            stale.discard(name)
             fields.append(field if values is None else field.with_nullable(True))
         else:
             fields.append(pa.field(name, values.type))
-    return pa.schema(fields, _without_notes(given.metadata, stale))
+    if not given.metadata:
+        return pa.schema(fields)
+    from textcleanse.tables.pandas_notes import with_current_notes
 
-
-def _without_notes(metadata: dict[bytes, bytes] | None, changed: set[str]) -> dict[bytes, bytes] | None:
-    """Drop pandas' notes on the columns whose type changed, since it would try to cast them back."""
-    if not changed or not metadata or b"pandas" not in metadata:
-        return metadata
-    import json
-
-    notes = json.loads(metadata[b"pandas"])
-    notes["columns"] = [note for note in notes.get("columns", []) if note.get("field_name") not in changed]
-    return metadata | {b"pandas": json.dumps(notes).encode()}
+    return pa.schema(fields, with_current_notes(given.metadata, given, fields))
 
 
 LIBRARY = PyArrow()
