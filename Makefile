@@ -42,7 +42,7 @@ java:
 	@java -version 2>&1 | grep -Eq 'version "(17|2[0-9])' || { echo "The Spark tests need Java 17 or later."; exit 1; }
 
 $(VENV)/.extras: pyproject.toml | build
-	$(BIN)/maturin develop --release --extras arrow,pandas,polars,duckdb,dask,spark,xlsx,zstd
+	$(BIN)/maturin develop --release --extras arrow,pandas,polars,duckdb,dask,spark,zstd
 	@touch $@
 
 $(BIN)/pip:

@@ -9,7 +9,7 @@ PACKAGE = Path(textcleanse.__file__).parent
 # A module may import from its own package, and from those on earlier lines.
 LAYERS = """
 _native errors rows
-options
+extras options
 entries id_format operation
 ops display
 columns explanation

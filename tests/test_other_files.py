@@ -32,8 +32,8 @@ def json_lines(name):
 @pytest.mark.parametrize(("first", "second"), list(itertools.product(FORMATS, FORMATS)))
 def test_any_format_into_any_other(tmp_path, first, second):
     (tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, ROWS)))
-    tc.cleanse_file("rows.jsonl", f"a.{first}", [])
-    counts = tc.cleanse_file(f"a.{first}", f"b.{second}", UPPER | {"new_columns": True})
+    tc.cleanse_file("rows.jsonl", f"a.{first}", [], formulas="keep")
+    counts = tc.cleanse_file(f"a.{first}", f"b.{second}", UPPER | {"new_columns": True}, formulas="keep")
     tc.cleanse_file(f"b.{second}", "back.jsonl", [])
     assert (counts.rows, counts.changed) == (2, {"name": 2})
     assert [list(row.items()) for row in json_lines("back.jsonl")] == [
@@ -168,7 +168,7 @@ def test_an_unclear_sheet_is_asked_for():
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("in.parquet", "not a Parquet file"), ("in.xlsx", "not an xlsx workbook"), ("in.dat", "--format")],
+    [("in.parquet", "not a Parquet file"), ("in.xlsx", "not a workbook"), ("in.dat", "--format")],
 )
 def test_a_file_that_is_not_what_its_name_says(tmp_path, name, message):
     (tmp_path / name).write_text("name\nx\n")

@@ -9,7 +9,8 @@ import random
 import pytest
 import randomness
 import textcleanse as tc
-from textcleanse.formats import encoding, streams
+from textcleanse.formats.io.input import Input
+from textcleanse.formats.io.text import TextReader
 
 UPPER = {"fields": ["name"], "operations": ["upper"]}
 TABLE = "id,name,note\n007,Crème brûlée,NA\n1.10,Château d'été,à côté\n"
@@ -29,8 +30,8 @@ def run(tmp_path):
 @pytest.fixture
 def small_chunks(monkeypatch):
     """Reads of a few bytes, so that quotes, line ends and characters fall across their edges."""
-    rng, read = random.Random(0), streams.ByteReader.read
-    monkeypatch.setattr(streams.ByteReader, "read", lambda self, size: read(self, rng.randint(4, 90)))
+    rng, read = random.Random(0), Input.read
+    monkeypatch.setattr(Input, "read", lambda self, size: read(self, min(size, rng.randint(4, 90))))
 
 
 SAVINGS = {
@@ -99,11 +100,11 @@ def test_an_accent_after_megabytes_of_ascii(run):
         ("id,city\n1,name\n", UPPER, "unknown column 'name'; choose from id, city"),
         ("name,name\na,b\n", UPPER, "2 columns have this name"),
         ("a,b;c\n1,2;3\n", UPPER | {"fields": "*"}, "line 1: the separator could be ',' or ';'; say which with --sep"),
-        (TABLE.encode() + b"3,caf\xe9,x\n", UPPER, "line 4 is not UTF-8, though other lines are.*--encoding"),
+        (TABLE.encode() + b"3,caf\xe9,x\n", UPPER, "line 4, field 'name'.*not UTF-8.*--encoding"),
         (
             TABLE.encode("cp1252"),
             {"fields": "name", "operations": [{"kind": "pad_start", "count": 13, "fill": "ж"}]},
-            "line 2: the result holds 'ж'",
+            "line 2, field 'name': the result holds 'ж'",
         ),
         (
             "id,name\n" + "1,a\n" * 600_000 + "2,long\n",
@@ -215,7 +216,7 @@ def test_random_csv_changes_only_its_chosen_cells(run, small_chunks, seed):
 
     def cell():
         text = randomness.text(rng, pieces, 6)
-        plain = not text.startswith('"') and not {separator, "\n", "\r"} & set(text) and rng.random() < 0.7
+        plain = not text.lstrip(" ").startswith('"') and not {separator, "\n", "\r"} & set(text) and rng.random() < 0.7
         return text if plain else '"' + text.replace('"', '""') + '"'
 
     rows = [[cell() for _ in range(3)] + [end * rng.choice([1, 1, 2])] for _ in range(rng.randint(0, 30))]
@@ -224,21 +225,12 @@ def test_random_csv_changes_only_its_chosen_cells(run, small_chunks, seed):
         lines = (separator.join([a, change(b), c]) + ending for a, b, c, ending in rows)
         return (separator.join(["id", "name", "note"]) + end + "".join(lines)).encode(codec)
 
-    assert run(saved(str), {"fields": "name", "operations": [{"kind": "drop_end", "count": 0}]}) == saved(str)
-
-    # A changed cell with a quote inside is put in quotes.
-    def upper(text):
-        return (
-            '"' + text.upper().replace('"', '""') + '"'
-            if '"' in text[1:] and text[0] != '"' and text != text.upper()
-            else text.upper()
-        )
-
-    assert run(saved(str)) == saved(upper)
-    parsed = [
-        row for row in csv.reader(io.StringIO(saved(upper).decode(codec), newline=""), delimiter=separator) if row
-    ]
-    assert [list(json.loads(line).values()) for line in run(saved(str), to="out.jsonl").split(b"\n")[:-1]] == parsed[1:]
+    nothing = {"fields": "name", "operations": [{"kind": "drop_end", "count": 0}]}
+    assert run(saved(str), nothing, quoting="csv") == saved(str)
+    assert run(saved(str), quoting="csv") == saved(str.upper)
+    expected = csv.reader(io.StringIO(saved(str.upper).decode(codec), newline=""), delimiter=separator)
+    lines = run(saved(str), to="out.jsonl", quoting="csv").split(b"\n")[:-1]
+    assert [list(json.loads(line).values()) for line in lines] == list(filter(None, expected))[1:]
 
 
 @pytest.mark.parametrize("seed", range(randomness.ROUNDS // 6))
@@ -262,7 +254,7 @@ def test_random_json_changes_only_its_chosen_values(run, small_chunks, seed):
 
 
 def test_ids_are_detected_in_the_first_rows_only(run, monkeypatch):
-    monkeypatch.setattr(encoding.TextReader.read, "__defaults__", (4096,))
+    monkeypatch.setattr(TextReader.read, "__defaults__", (4096,))
     refs = [
         f"ref QZ{n:06} {'x' * 150}" if 3000 < n < 10_000 else "none" if n < 3000 else f"PO-{n} QZ{n:06}"
         for n in range(40_000)

@@ -18,7 +18,7 @@ from textcleanse.pipeline import ENGINE, Pipeline, actions
 if TYPE_CHECKING:
     from textcleanse.dictionary import Dictionary
     from textcleanse.engines import register
-    from textcleanse.files import cleanse_file
+    from textcleanse.files.cleansing import cleanse_file
     from textcleanse.ids import IdType, detect_ids
     from textcleanse.joins import JOIN_KEY, join, join_report
     from textcleanse.recipe import Recipe, cleanse
@@ -52,7 +52,7 @@ __all__ = [
 _LATE = {
     "dictionary": ("Dictionary",),
     "engines": ("register",),
-    "files": ("cleanse_file",),
+    "files.cleansing": ("cleanse_file",),
     "ids": ("IdType", "detect_ids"),
     "joins": ("JOIN_KEY", "join", "join_report"),
     "recipe": ("Recipe", "cleanse"),

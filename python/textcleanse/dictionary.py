@@ -37,15 +37,18 @@ class Dictionary(Cells):
     def load(cls, path: str | os.PathLike[str], valid: str | None = None, **reading: Any) -> Self:
         """Read a table file with a header row. Spaces around its cells do not count.
 
-        `reading` takes `format`, `sep`, `encoding`, `header_row` and `sheet`, as `cleanse_file` does.
+        `reading` takes `format`, `sep`, `quoting`, `encoding`, `header_row`, `no_header` and `sheet`, as
+        `cleanse_file` does.
         """
-        from textcleanse.formats import open_source, read_columns
         from textcleanse.formats.base import Reading
-        from textcleanse.formats.convert import items
+        from textcleanse.formats.convert.values import items
+        from textcleanse.formats.opening import open_source, read_columns
 
+        # A dictionary is known to have a header, and an empty cell in it is no entry.
+        settled = Reading(**{"uncalculated": "empty", **reading}, asks=False)
         with located(source := os.fspath(path)):
             try:
-                with open_source(source, Reading(**reading), [] if valid is None else [valid]) as (_, file):
+                with open_source(source, settled, [] if valid is None else [valid]) as file:
                     columns, lines = read_columns(file, lambda parts: list(chain.from_iterable(map(items, parts))))
             except (CleanseError, OSError) as error:
                 raise ConfigError(getattr(error, "strerror", None) or str(error)) from None

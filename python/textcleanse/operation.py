@@ -57,6 +57,11 @@ class Operation:
         """The options as the engines take them."""
         return dict(vars(self))
 
+    @property
+    def makes_nulls(self) -> bool:
+        """Whether it can turn text into a null."""
+        return False
+
     def problem(self, what: str, *details: Any) -> str:
         """The message for what an engine's `Unbuildable` says."""
         raise NotImplementedError

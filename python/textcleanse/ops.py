@@ -454,6 +454,10 @@ class NullIf(Operation):
     values: Iterable[str] = option(Values(empty=True), default=("",))
     case_sensitive: bool = option(Switch(), default=False)
 
+    @property
+    def makes_nulls(self) -> bool:
+        return True
+
     def settings(self) -> dict[str, Any]:
         return {"keys": self.values, "case_sensitive": self.case_sensitive}
 
@@ -469,6 +473,10 @@ class ExtractId(Operation):
 
     format: str = option(id_format.Format())
     missing: Literal["keep", "null", "error"] = option(Choice("keep", "null", "error"), default="keep")
+
+    @property
+    def makes_nulls(self) -> bool:
+        return self.missing == "null"
 
     def settings(self) -> dict[str, Any]:
         steps, times = zip(*id_format.steps(self.format), strict=True)

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import os
 import signal
-import sys
+from contextlib import suppress
 
 from textcleanse.cli.arguments import parser
 from textcleanse.errors import ConfigError, Error
@@ -29,17 +28,13 @@ def main(arguments: list[str] | None = None) -> int:
             signal.signal(getattr(signal, name), _stop)
     try:
         getattr(commands, args.command)(args)
-        sys.stdout.flush()
     except KeyboardInterrupt as stop:
         return 128 + int(stop.args[0] if stop.args else signal.SIGINT)
     except (Error, OSError, MemoryError) as error:
-        # What standard output still holds must not fail again as Python exits.
-        try:
-            sys.stdout.flush()
-        except OSError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if not isinstance(error, BrokenPipeError):
-            commands.tell(f"textcleanse: {_describe(error)}")
+            # It may be standard error that failed.
+            with suppress(OSError):
+                commands.tell(f"textcleanse: {_describe(error)}")
         return BAD_CALL if isinstance(error, ConfigError) else BAD_DATA
     return 0
 

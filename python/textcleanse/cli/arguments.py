@@ -6,6 +6,7 @@ import argparse
 from typing import Any
 
 from textcleanse._native import version
+from textcleanse.formats.base import FORMULAS, QUOTINGS, UNCALCULATED
 
 _EXAMPLES = {
     "": """examples:
@@ -28,16 +29,24 @@ In --do, an operation's options follow it after colons, in order or by name
     "join": "example:\n  textcleanse join a.csv b.xlsx --left-on name --right-on client --how left",
     "ops": "example:\n  textcleanse ops replace_values",
 }
-_INPUT = "CSV, TSV, JSON Lines, JSON, Parquet, xlsx or plain text, gzip or zstd too; - is standard input"
+_INPUT = "CSV, TSV, JSON Lines, JSON, Parquet, a workbook or plain text, compressed or not; - is standard input"
 
 
 def _reading(command: argparse.ArgumentParser) -> None:
     group = command.add_argument_group("reading, where it is not to be found out")
     group.add_argument("--format", help="csv, tsv, jsonl, json, parquet, xlsx or txt")
     group.add_argument("--sep", help="the separator: one character, or 'tab'")
+    group.add_argument("--quoting", choices=QUOTINGS, help='how a quote in a cell is written: "", \\" or as it is')
     group.add_argument("--encoding", help="such as cp1252 or utf-16")
     group.add_argument("--header-row", type=int, metavar="N", help="the header's line, from 1")
+    group.add_argument("--no-header", action="store_true", help="the first row is data, and the fields are 1, 2, ...")
     group.add_argument("--sheet", help="the name of a workbook's sheet")
+    group.add_argument(
+        "--uncalculated",
+        choices=UNCALCULATED,
+        default="error",
+        help="what a workbook's formula without a saved result is in another format; default: error",
+    )
 
 
 def _rules(command: argparse.ArgumentParser) -> None:
@@ -51,6 +60,12 @@ def _rules(command: argparse.ArgumentParser) -> None:
 def _writing(command: argparse.ArgumentParser) -> None:
     command.add_argument("-o", "--output", default="-", help="its extension picks the format; default: standard output")
     command.add_argument("--output-format", metavar="FORMAT", help="where the output's name does not tell it")
+    command.add_argument(
+        "--formulas",
+        choices=FORMULAS,
+        default="error",
+        help="for a new CSV cell that a spreadsheet would run: fail its row (default), keep it, or put ' before it",
+    )
     command.add_argument("-q", "--quiet", action="store_true", help="no progress bar and no summary")
 
 

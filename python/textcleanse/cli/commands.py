@@ -6,24 +6,26 @@ import os
 import sys
 import time
 from argparse import Namespace
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TextIO
 
 from textcleanse.cli.steps import parse_steps
 from textcleanse.display import Report, counted, visible
 from textcleanse.errors import ConfigError
 from textcleanse.formats.base import Reading
-from textcleanse.formats.output import is_same_file, open_output
+from textcleanse.formats.io.output import Outputs, is_same_file, write_text
+from textcleanse.formats.io.permissions import Origin
 
 if TYPE_CHECKING:
     from textcleanse.recipe import Rules
 
 
 def tell(line: str) -> None:
-    print(visible(line), file=sys.stderr)
+    write_text(f"{visible(line)}\n", sys.stderr)
 
 
-def _reading(args: Namespace) -> Reading:
-    return Reading(*(getattr(args, name) for name in Reading._fields))
+def _reading(args: Namespace) -> dict[str, Any]:
+    return {name: value for name, value in vars(args).items() if name in Reading._fields}
 
 
 def _rules(args: Namespace) -> Rules:
@@ -41,7 +43,7 @@ def _show(report: Report, stream: TextIO) -> None:
 
     colour = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     text = report.to_text(min(max(get_terminal_size().columns, 40), 140), colour=colour)
-    print(text.encode(stream.encoding, "backslashreplace").decode(stream.encoding), file=stream)
+    write_text(f"{text}\n", stream)
 
 
 def _check_apart(args: Namespace, *written: str | None) -> None:
@@ -52,10 +54,10 @@ def _check_apart(args: Namespace, *written: str | None) -> None:
             raise ConfigError(f"{path} is named twice; each output needs a file of its own")
 
 
-def _save(path: str | None, text: Any) -> None:
+def _save(path: str | None, text: Callable[[], str], origin: Origin | None) -> None:
     if path:
-        with open_output(path) as out:
-            out.write(text().encode())
+        with Outputs(filter(None, [origin])) as outputs:
+            outputs.open(path).write(text().encode())
 
 
 class _Progress:
@@ -81,11 +83,12 @@ class _Progress:
 
 
 def run(args: Namespace) -> None:
-    from textcleanse.files import cleanse_file
+    from textcleanse.files.cleansing import cleanse_file
 
     shares_terminal = args.output == "-" and sys.stdout.isatty()
     progress = _Progress() if sys.stderr.isatty() and not args.quiet and not shares_terminal else None
-    options: dict[str, Any] = _reading(args)._asdict() | {
+    options: dict[str, Any] = _reading(args) | {
+        "formulas": args.formulas,
         "rejects": args.rejects,
         "output_format": args.output_format,
         "progress": progress,
@@ -111,8 +114,8 @@ def preview(args: Namespace) -> None:
     from textcleanse.reports.preview import Preview
 
     _check_apart(args, args.html)
-    report = Preview(args.input, _rules(args), _reading(args))
-    _save(args.html, report.to_html)
+    report = Preview(args.input, _rules(args), Reading(**_reading(args)))
+    _save(args.html, report.to_html, report.origin)
     _show(report, sys.stdout)
 
 
@@ -126,13 +129,13 @@ def profile(args: Namespace) -> None:
         raise ConfigError(
             f"--suggest: {args.suggest} is there already, and may hold your edits; remove it or choose another name"
         )
-    report = profile(args.input, **_reading(args)._asdict())
-    _save(args.html, report.to_html)
-    _save(args.suggest, report.suggest)
+    report = profile(args.input, **_reading(args))
+    _save(args.html, report.to_html, report.origin)
+    _save(args.suggest, report.suggest, report.origin)
     if args.json:
         import json
 
-        print(json.dumps(report.to_dict(), indent=2))
+        write_text(json.dumps(report.to_dict(), indent=2) + "\n", sys.stdout)
     elif args.suggest != "-":
         _show(report, sys.stdout)
 
@@ -149,7 +152,14 @@ def join(args: Namespace) -> None:
         Pipeline(parse_steps(args.key)) if args.key else JOIN_KEY,
     )
     report, notes = join_files(
-        (args.left, args.right), fields, args.how, key, args.output, args.output_format, _reading(args)
+        (args.left, args.right),
+        fields,
+        args.how,
+        key,
+        args.output,
+        args.output_format,
+        args.formulas,
+        Reading(**_reading(args)),
     )
     for note in notes:
         if not args.quiet or "--encoding" in note:
@@ -171,4 +181,4 @@ def ops(args: Namespace) -> None:
         summary = fill(description.partition("\n")[0], 80, initial_indent="    ", subsequent_indent="    ")
         usage = fill(" ".join([cls.kind, *options]), 80, subsequent_indent=" " * 8)
         text = f"{usage}\n\n{description}" if args.name else f"{usage}\n{summary}"
-        print(text.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))
+        write_text(f"{text}\n", sys.stdout)

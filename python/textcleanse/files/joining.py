@@ -4,34 +4,53 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from textcleanse._native import ArrowData
 from textcleanse.base_pipeline import BasePipeline
 from textcleanse.batches.base import as_text
 from textcleanse.errors import MismatchError, unknown
-from textcleanse.files import about_file
-from textcleanse.formats import chosen_format, format_called, open_source, read_columns, split_name
-from textcleanse.formats.base import Columns, Reading, need
+from textcleanse.extras import import_extra
+from textcleanse.files.cleansing import about_file
+from textcleanse.formats.base import Reading, RowFaults, Writing
 from textcleanse.formats.cells import holds_text
-from textcleanse.formats.convert import column_writer, items
-from textcleanse.formats.json_values import Number
-from textcleanse.formats.output import open_output
-from textcleanse.formats.streams import compressed
+from textcleanse.formats.convert.base import Columns
+from textcleanse.formats.convert.choice import column_writer
+from textcleanse.formats.convert.values import as_text as as_text_column
+from textcleanse.formats.convert.values import distinct_names, items
+from textcleanse.formats.io.compression import compressed
+from textcleanse.formats.io.output import Outputs
+from textcleanse.formats.io.streams import Sink
+from textcleanse.formats.json.values import Number
+from textcleanse.formats.names import SEPARATORS, output_format, split_name
+from textcleanse.formats.opening import open_source, read_columns
 from textcleanse.joins import JoinReport
 from textcleanse.joins.keys import key_pipeline, plan_join
 from textcleanse.tables.base import How, match_name
 
-pa = need("pyarrow", "arrow", "joining files")
+pa = import_extra("pyarrow", "arrow", "joining files")
 
 from textcleanse.tables.pyarrow import LIBRARY, row_pairs  # noqa: E402
 
 
+class _Joined(NamedTuple):
+    """A column of the result."""
+
+    name: str
+    values: Any
+    # Whether a spreadsheet would have run its formulas in the input too.
+    is_delimited: bool
+
+
 class _File:
     def __init__(self, path: str, fields: list[str], reading: Reading) -> None:
-        with about_file(path), open_source(path, reading, fields) as (self.format, source):
-            self.columns, self.notes = read_columns(source, _together)[0], source.notes
+        with about_file(path), open_source(path, reading, fields) as source:
+            self.format = source.format
+            self.origin = source.input.origin
+            self.columns = read_columns(source, _together).columns
+            self.notes = source.notes
             self.names = [name for name, _ in self.columns]
+            self.distinct_names = distinct_names(self.names)
             self.keys = [self._key(field) for field in fields]
 
     def _key(self, field: str) -> tuple[list[Any], bool]:
@@ -45,15 +64,16 @@ class _File:
             raise MismatchError("a key must be one value, not a list or an object", name)
         return [Decimal(value) if isinstance(value, Number) else value for value in values], holds_text(values)
 
-    def taken(self, rows: Any, names: Sequence[str]) -> Columns:
+    def taken(self, rows: Any, names: Sequence[str]) -> list[_Joined]:
         positions = rows.to_pylist() if any(isinstance(values, list) for _, values in self.columns) else ()
+
+        def take(values: Any) -> Any:
+            if isinstance(values, list):
+                return [None if at is None else values[at] for at in positions]
+            return LIBRARY.take(values, rows)
+
         return [
-            (
-                name,
-                [None if at is None else values[at] for at in positions]
-                if isinstance(values, list)
-                else LIBRARY.take(values, rows),
-            )
+            _Joined(name, take(values), self.format in SEPARATORS)
             for name, (_, values) in zip(names, self.columns, strict=True)
         ]
 
@@ -63,6 +83,9 @@ def _together(parts: list[Any]) -> Any:
     if isinstance(parts[0], list):
         return [value for part in parts for value in part]
     arrays = [pa.chunked_array(part).cast(pa.string()) if isinstance(part, ArrowData) else part for part in parts]
+    if len({array.type for array in arrays}) > 1:
+        # The unit of Parquet's old timestamps is chosen for each row group.
+        return _together(list(map(as_text_column, arrays)))
     return pa.chunked_array([chunk for array in arrays for chunk in array.chunks], arrays[0].type)
 
 
@@ -72,13 +95,14 @@ def join_files(
     how: How,
     key: BasePipeline,
     output: str,
-    output_format: str | None,
+    given_format: str | None,
+    formulas: str,
     reading: Reading,
 ) -> tuple[JoinReport, list[str]]:
     """Write the join, and return its report and what was guessed about the files."""
     left, right = (_File(path, names, reading) for path, names in zip(paths, fields, strict=True))
     pipelines = [key_pipeline(key, a and b) for (_, a), (_, b) in zip(left.keys, right.keys, strict=True)]
-    plan = plan_join(left.names, right.names, len(pipelines), how)
+    plan = plan_join(left.distinct_names, right.distinct_names, len(pipelines), how)
     texts = [[as_text()(values) for values, _ in side.keys] for side in (left, right)]
     keys = (
         pa.table(
@@ -87,15 +111,29 @@ def join_files(
         for side in texts
     )
     pairs = row_pairs(next(keys), next(keys), plan.keys, how)
-    columns = left.taken(pairs["left"], left.names)
+    columns = left.taken(pairs["left"], left.distinct_names)
     if how != "anti":
-        columns += right.taken(pairs["right"], [plan.right[name] for name in right.names])
+        columns += right.taken(pairs["right"], [plan.right[name] for name in right.distinct_names])
 
-    extension, compression = split_name(output)
-    format = chosen_format(output_format, "--output-format") if output_format else format_called(extension)
-    with open_output(output) as raw, compressed(raw, compression) as out:
-        writer = column_writer(format or (left.format if left.format in ("tsv", "json", "jsonl") else "csv"), out)
-        writer.write(writer.prepare(columns))
-        writer.finish()
+    usual = left.format if left.format in ("tsv", "json", "jsonl") else "csv"
+    writing = Writing(output_format(output, given_format, usual), formulas)
+    with (
+        Outputs([left.origin, right.origin]) as outputs,
+        compressed(outputs.open(output), split_name(output).compression) as out,
+    ):
+        _write(columns, len(pairs), out, writing)
     notes = [f"{path}: {note}" for path, side in zip(paths, (left, right), strict=True) for note in side.notes]
     return JoinReport(texts[0], texts[1], pipelines), notes
+
+
+def _write(columns: list[_Joined], size: int, out: Sink, writing: Writing) -> None:
+    writer, faults = column_writer(out, writing), RowFaults()
+
+    def converted(column: _Joined) -> Any:
+        return writer.checked(column.name, column.values, lambda: range(size if column.is_delimited else 0), faults)
+
+    values = list(map(converted, columns))
+    for row in sorted(faults.errors):
+        raise faults.errors[row].at(f"row {row + 1} of the join")
+    writer.write(writer.prepare(Columns([column.name for column in columns], values, size)))
+    writer.finish()

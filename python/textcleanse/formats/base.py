@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from importlib import import_module
-from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
-from textcleanse._native import CsvChunk, JsonChunk
-from textcleanse.errors import ConfigError
+from textcleanse.errors import CleanseError, ConfigError, located
+from textcleanse.options import Choice, Count, Switch
 
 if TYPE_CHECKING:
+    from textcleanse._native import CsvChunk, JsonChunk
     from textcleanse.batches.base import Batch
+    from textcleanse.formats.io.codecs import Codec
+    from textcleanse.formats.io.input import Input
+    from textcleanse.formats.io.streams import Sink
+    from textcleanse.tables.base import Part
 
-# Each column's name and values: a list, or an Arrow producer.
-Columns = list[tuple[str, Any]]
+Rendered = TypeVar("Rendered")
+
+QUOTINGS = ("csv", "backslash", "none")
+FORMULAS = ("error", "keep", "quote")
+UNCALCULATED = ("error", "empty")
 
 
 class Reading(NamedTuple):
@@ -25,6 +32,44 @@ class Reading(NamedTuple):
     # Counted in lines or in a sheet's rows, from 1.
     header_row: int | None = None
     sheet: str | None = None
+    quoting: str | None = None
+    no_header: bool = False
+    # What a formula without a cached result is, where its value is needed.
+    uncalculated: str = "error"
+    # Whether a doubt about the header or the quotes stops the run. If not, the usual reading is taken.
+    asks: bool = True
+
+    def check(self) -> None:
+        options = {
+            "header_row": Count(1, None),
+            "quoting": Choice(*QUOTINGS, default=None),
+            "no_header": Switch(),
+            "uncalculated": Choice(*UNCALCULATED),
+        }
+        for name, option in options.items():
+            with located(f"--{name.replace('_', '-')}"):
+                option.check(getattr(self, name))
+        if self.no_header and self.header_row:
+            raise ConfigError("give either --no-header or --header-row")
+
+
+class Effects(NamedTuple):
+    """What a recipe may do to fields, whatever the data, by their `name_key`. "*" is every text column."""
+
+    # Those that get new values.
+    written: frozenset[str] = frozenset()
+    # Those of them that may be made, or given a value that does not come from their own.
+    filled: frozenset[str] = frozenset()
+    nulled: frozenset[str] = frozenset()
+
+
+class Writing(NamedTuple):
+    format: str
+    # What becomes of a cell that a spreadsheet would run.
+    formulas: str = "error"
+    effects: Effects = Effects()
+    # False where the input had none, and the output can do without.
+    has_header: bool = True
 
 
 class Excerpt(NamedTuple):
@@ -33,6 +78,24 @@ class Excerpt(NamedTuple):
     # The lines, or rows, before it in its chunk.
     offset: int
     text: Any
+
+
+class RowFaults(Exception):
+    """Rows that cannot be written. A writer collects and raises them, and is called again once they are rejected."""
+
+    def __init__(self, rejected: Iterable[int] = ()) -> None:
+        self.rejected = set(rejected)
+        self.errors: dict[int, CleanseError] = {}
+
+    def add(self, rows: Iterable[int], reason: str, field: str | None) -> None:
+        error = CleanseError(reason, field)
+        for row in rows:
+            if row not in self.rejected:
+                self.errors.setdefault(row, error)
+
+    def raise_any(self) -> None:
+        if self.errors:
+            raise self
 
 
 class Chunk:
@@ -54,44 +117,54 @@ class Chunk:
     def offsets(self) -> Iterable[int]:
         """The offset of every row."""
         size = self.batch.size
-        return (
-            range(size) if self.extent() == size else [excerpt.offset for excerpt in self.excerpts(list(range(size)))]
-        )
+        if self.extent() == size:
+            return range(size)
+        return [excerpt.offset for excerpt in self.excerpts(list(range(size)))]
 
-    def render(self, rejected: list[int]) -> Any:
-        """What the source's own writer takes. This can run on any thread."""
-        raise NotImplementedError
+    def columns(self, faults: RowFaults) -> list[Part]:
+        """All values as the recipe left them, for another format. Each is a list or an Arrow producer.
 
-    def columns(self, rejected: list[int]) -> Columns:
-        """The values as the recipe left them, for another format."""
-        raise NotImplementedError
+        Rows with a value that is not known are added to `faults`.
+        """
+        from textcleanse.batches.table import TableBatch
 
-    def json_records(self, rejected: list[int]) -> list[str] | None:
+        assert isinstance(self.batch, TableBatch)
+        for field in self.batch.all_fields():
+            if unreadable := field.unreadable:
+                faults.add(unreadable.positions(), unreadable.reason, field.name)
+        return self.batch.filled_parts()
+
+    def json_records(self, faults: RowFaults) -> list[str] | None:
         """Its rows as JSON, if that is how the file has them."""
         return None
+
+    def formula_rows(self, part: Part) -> set[int]:
+        """The rows in which a spreadsheet that opened the input would run what this column comes from."""
+        return set()
 
 
 class TextChunk(Chunk):
     """Rows that one of the Rust parsers found in lines of text."""
 
-    _parsed: CsvChunk | JsonChunk
+    parsed: CsvChunk | JsonChunk
+    codec: Codec
 
     def extent(self) -> int:
-        return self._parsed.lines()
+        return self.parsed.lines()
 
     def broken(self) -> list[tuple[Excerpt, str]]:
-        return [(Excerpt(*excerpt), reason) for excerpt, reason in self._parsed.broken()]
+        return [(Excerpt(offset, self.codec.text(raw)), reason) for (offset, raw), reason in self.parsed.broken()]
 
     def excerpts(self, rows: list[int]) -> list[Excerpt]:
-        return [Excerpt(*excerpt) for excerpt in self._parsed.excerpts(rows)]
+        return [Excerpt(offset, self.codec.text(raw)) for offset, raw in self.parsed.excerpts(rows)]
 
 
-class Writer:
-    def render(self, chunk: Chunk, rejected: list[int]) -> Any:
-        """The part of the work that can run on any thread."""
-        return chunk.render(rejected)
+class Writer(Generic[Rendered]):
+    def render(self, chunk: Chunk, rejected: list[int]) -> Rendered:
+        """The part of the work that can run on any thread. `rejected` are in order. It may raise `RowFaults`."""
+        raise NotImplementedError
 
-    def write(self, rendered: Any) -> None:
+    def write(self, rendered: Rendered) -> None:
         """Called for each chunk in order, and at least once."""
         raise NotImplementedError
 
@@ -105,10 +178,12 @@ class Source:
     first_line = 1
     # Whether every chunk has the same columns, each of one type.
     is_typed = True
-    # Whether reading can wait for more to be written.
-    is_live = False
+    # What to suggest if a field is not among the columns.
+    hint: str | None = None
 
-    def __init__(self) -> None:
+    def __init__(self, input: Input, format: str) -> None:
+        self.input = input
+        self.format = format
         # What was guessed or passed over, for the user to see.
         self.notes: list[str] = []
 
@@ -122,27 +197,13 @@ class Source:
     def sample(self, rows: int) -> Batch | None:
         return None
 
-    def writer(self, out: BinaryIO, drops_rows: bool) -> Writer:
+    def check_names(self) -> None:
+        """Raise if the columns' names cannot be put in another format."""
+
+    def writer(self, out: Sink, writing: Writing) -> Writer[Any] | None:
+        """One that keeps all else in the file as it is, if the output's format allows that."""
         raise NotImplementedError
 
     def progress(self) -> float | None:
         """The part that has been read, if that is known."""
-        return None
-
-    def close(self) -> None:
-        pass
-
-
-def need(module: str, extra: str, what: str) -> Any:
-    """Import a module that comes with one of the package's extras."""
-    try:
-        return import_module(module)
-    except ImportError:
-        package = module.partition(".")[0] if module != "backports.zstd" else module
-        raise ConfigError(
-            f'{what} needs the extra {extra!r}: pip install {package}, or in a clone, pip install ".[{extra}]"'
-        ) from None
-
-
-def without(rejected: Sequence[int], size: int) -> Sequence[int]:
-    return sorted(set(range(size)).difference(rejected)) if rejected else range(size)
+        return self.input.progress()

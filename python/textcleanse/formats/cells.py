@@ -2,78 +2,138 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from textcleanse import rows
-from textcleanse._native import ArrowData
+from textcleanse._native import ArrowData, cell_kinds
+from textcleanse.batches.base import Field, Unreadable
+from textcleanse.batches.table import Column, TableBatch
 from textcleanse.columns import ArrowColumn, Engine, Failures, ListColumn
 from textcleanse.columns.spelling import spell
+from textcleanse.formats.sample import DATE, NOTHING, NUMBER, TEXT
 from textcleanse.pipeline import ENGINE
+from textcleanse.rows import Rows
 from textcleanse.tables.base import Kind, Library
 
+# A column's first values say whether it is one of text, or of numbers and dates.
 _SAMPLE_ROWS = 1000
-_NUMBER = r"[-+−(]?[$€£¥]? ?(?:\d+(?:[,. '\xa0\u202f]\d{2,3})*(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)? ?[%$€£]?\)?"
-_DAY = (
-    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](?:\d\d?|[a-z]{3,9})[-/. ]\d\d(?:\d\d)?"
-    r"|[a-z]{3,9}\.? \d\d?,? \d{4}|\d{4}-[01]\d"
-)
-_TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|[-+]\d\d:?(?:\d\d)?)?"
-_NOTHING = r"|na|n/a|nan|null|none|-"
+_ONE_FOR_TEXT = bytes.maketrans(bytes([NOTHING, NUMBER, DATE, TEXT]), b"\0\0\0\1")
+_LATE_TEXT = 'the column began with numbers or dates, so "*" made no new column for it; name it as a field'
+
+
+def _kinds(values: ArrowData | Sequence[Any]) -> bytes:
+    """A value that is not text counts as a number."""
+    if not isinstance(values, ArrowData):
+        values = ArrowData.from_list([value if value is None or isinstance(value, str) else "0" for value in values])
+    return cell_kinds(values)
 
 
 def holds_text(values: Sequence[Any]) -> bool:
     """Whether a column's first values are anything but numbers and dates."""
-    texts = {value.strip() for value in values[:_SAMPLE_ROWS] if isinstance(value, str)}
-    is_nothing = re.compile(_NOTHING, re.IGNORECASE).fullmatch
-    is_figure = re.compile(f"{_NUMBER}|(?:{_DAY})(?:[t ]{_TIME})?|{_TIME}", re.IGNORECASE).fullmatch
-    telling = [text for text in texts if not is_nothing(text)]
-    has_figures = bool(telling) or any(
-        value is not None and not isinstance(value, str) for value in values[:_SAMPLE_ROWS]
-    )
-    return not has_figures or any(len(text) > 60 or not is_figure(text) for text in telling)
+    kinds = _kinds(values[:_SAMPLE_ROWS])
+    return TEXT in kinds or not kinds.strip(bytes([NOTHING]))
+
+
+class CellColumn(NamedTuple):
+    values: Any
+    unreadable: Unreadable | None = None
+    # The cells that no rule changes: a workbook's errors.
+    spared: Rows = 0
 
 
 class CellTable:
     """Columns that are taken out only when they are asked for."""
 
-    def __init__(self, names: list[str], size: int, take: Callable[[int], Any], text_columns: dict[int, bool]) -> None:
-        self.names, self._size, self._take, self._taken = names, size, take, dict[int, Any]()
-        # Decided on a file's first chunk, and shared by the later ones.
-        self.text_columns = text_columns
+    def __init__(self, names: list[str], size: int, take: Callable[[int], CellColumn]) -> None:
+        self.names = names
+        self._size = size
+        self._take = take
+        self._taken: dict[int, CellColumn] = {}
 
     def __len__(self) -> int:
         return self._size
 
-    def column(self, position: int) -> Any:
+    def column(self, position: int) -> CellColumn:
         if position not in self._taken:
             self._taken[position] = self._take(position)
         return self._taken[position]
+
+
+class TextColumns:
+    """What a file's first chunk showed of its columns, by position. The later chunks share it."""
+
+    def __init__(self) -> None:
+        self.begins_with_text: dict[int, bool] = {}
+        self.has_text: dict[int, bool] = {}
+
+
+class CellBatch(TableBatch):
+    """`"*"` means all of a column that begins with text, and in any other column the cells that are text."""
+
+    table: CellTable
+
+    def __init__(self, library: ListCells, table: CellTable, text_columns: TextColumns) -> None:
+        super().__init__(library, table)
+        self._text_columns = text_columns
+
+    def field_of(self, column: Column) -> Field:
+        if column.source is None:
+            return Field(column.name, column, 0)
+        cells = self.table.column(column.source)
+        unreadable = cells.unreadable and cells.unreadable._replace(rows=cells.unreadable.rows & ~column.overwritten)
+        return Field(column.name, column, 0, unreadable=unreadable, spared=cells.spared)
+
+    def holds_text(self, column: Column) -> bool:
+        if column.source is None:
+            return True
+        known = self._text_columns.begins_with_text
+        if column.source not in known:
+            cells = self.table.column(column.source)
+            positions = rows.positions(rows.first(min(self.size, _SAMPLE_ROWS)) & ~cells.spared)
+            known[column.source] = holds_text(self.library.items(cells.values, positions))
+        return known[column.source]
+
+    def text_fields(self, new_columns: bool) -> list[Field]:
+        fields = []
+        for column in self.columns:
+            field = self.field_of(column)
+            if column.source is not None and not self.holds_text(column):
+                text = rows.where(_kinds(self.values_of(column)).translate(_ONE_FOR_TEXT)) & ~field.spared
+                had_text = self._text_columns.has_text.setdefault(column.source, bool(text))
+                if not text and not had_text:
+                    continue
+                field = field._replace(spared=rows.first(self.size) ^ text)
+                if new_columns and not had_text:
+                    # The header has been written.
+                    field = Field(column.name, None, 0, unreadable=Unreadable(text, _LATE_TEXT))
+            self.touched.add(column.source)
+            fields.append(field)
+        return fields
+
+    def cleanse(self, field: Field, engine: Engine, wanted: Rows) -> tuple[Any, Failures]:
+        result, failures = super().cleanse(field, engine, wanted)
+        if not field.spared:
+            return result, failures
+        is_spared = rows.flags(field.spared, self.size)
+        kept = self.library.choose(field.spared, self.values_of(field.values), result)
+        return kept, [(row, reason) for row, reason in failures if not is_spared[row]]
 
 
 class ListCells(Library):
     """A column is a list."""
 
     forgives_names = blank_is_null = spells_values = True
+    has_nested_fields = False
 
     def names(self, table: CellTable) -> list[str]:
         return table.names
 
     def column(self, table: CellTable, position: int) -> Any:
-        return table.column(position)
+        return table.column(position).values
 
     def kind(self, values: Any) -> Kind:
         return "objects"
-
-    def holds_text(self, table: CellTable, source: int | None, values: Any | None) -> bool:
-        if source is None:
-            return True
-        if source not in table.text_columns:
-            table.text_columns[source] = holds_text(
-                self.items(table.column(source), range(min(len(table), _SAMPLE_ROWS)))
-            )
-        return table.text_columns[source]
 
     def items(self, values: Any, positions: Sequence[int]) -> list[Any]:
         return list(map(values.__getitem__, positions))
@@ -81,7 +141,7 @@ class ListCells(Library):
     def arrow(self, values: Any) -> Any | None:
         return None
 
-    def choose(self, chosen: rows.Rows, values: Any, others: Any | None) -> Any:
+    def choose(self, chosen: Rows, values: Any, others: Any | None) -> Any:
         pairs = zip(others or [None] * len(values), values, strict=True)
         return list(map(tuple.__getitem__, pairs, rows.flags(chosen, len(values))))
 
@@ -106,7 +166,7 @@ class TextCells(ListCells):
     def cleanse(self, values: ArrowData, engine: Engine) -> tuple[Any, Failures]:
         return cleanse_cells(values, engine)
 
-    def choose(self, chosen: rows.Rows, values: ArrowData, others: Any | None) -> Any:
+    def choose(self, chosen: Rows, values: ArrowData, others: Any | None) -> Any:
         return values.choose(rows.bitmap(chosen, len(values)), others)
 
     def constant(self, value: Any, table: CellTable, like: Any | None) -> Any:

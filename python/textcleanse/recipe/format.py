@@ -7,6 +7,7 @@ from typing import Any
 
 from textcleanse.base_pipeline import NULL
 from textcleanse.errors import ConfigError, brief, located, unknown
+from textcleanse.formats.base import QUOTINGS
 from textcleanse.id_format import Format
 from textcleanse.operation import KINDS
 from textcleanse.options import REQUIRED, Choice, Count, Option, Switch, Text
@@ -215,6 +216,8 @@ DICTIONARY: Keys = {
     "valid": Text(None),
     **{key: Text(None) for key in ("format", "sep", "encoding", "sheet")},
     "header_row": Count(1, None),
+    "quoting": Choice(*QUOTINGS, default=None),
+    "no_header": Switch(False),
 }
 RECIPE: Keys = {
     "$schema": Text(None),

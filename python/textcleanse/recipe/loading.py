@@ -13,7 +13,7 @@ _MOST_ALIASED_NODES = 1_000_000
 
 
 def read(path: str) -> object:
-    from textcleanse.formats.encoding import decode_small
+    from textcleanse.formats.io.encoding import decode_small
 
     parsers = {".yaml": _yaml, ".yml": _yaml, ".json": _json, ".toml": _toml}
     if not (parse := parsers.get(os.path.splitext(path)[1].lower())):

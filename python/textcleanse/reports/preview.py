@@ -11,9 +11,11 @@ from typing import Any
 from textcleanse import rows
 from textcleanse.batches.base import Batch, Write, as_text
 from textcleanse.display import Bar, Block, Cell, Heading, Note, Report, Table, Value, counted
-from textcleanse.files import RecipeLike, about_file, as_rules, prime
-from textcleanse.formats import open_source
+from textcleanse.files.cleansing import RecipeLike, about_file, as_rules
+from textcleanse.files.job import prime
+from textcleanse.files.wildcards import Wildcards
 from textcleanse.formats.base import Reading
+from textcleanse.formats.opening import open_source
 from textcleanse.recipe import Rules
 from textcleanse.recipe.rules import Address, Rule, named_fields
 from textcleanse.recipe.run import Run
@@ -115,8 +117,10 @@ class Preview(Report):
         self.title, self._rows, self._failed = f"Preview of {os.path.basename(path)}", 0, 0
         self._effects: dict[tuple[Address, str], _Effect] = {}
         self._first_failures: list[str] = []
+        self._wildcards = Wildcards()
         run = Run(rules.rules, True, self._observe)
-        with about_file(path), open_source(path, reading, named_fields(rules.rules)) as (_, source):
+        with about_file(path), open_source(path, reading, named_fields(rules.rules)) as source:
+            self.origin = source.input.origin
             line = source.first_line
             for make in prime(rules, source, run):
                 chunk = make()
@@ -132,6 +136,7 @@ class Preview(Report):
                     f"{source.unit} {line + offset}: {why}" for offset, why in sorted(failures)[:room]
                 ]
                 line, self._rows = line + chunk.extent(), self._rows + chunk.batch.size
+            self._wildcards.check()
         ids = [
             f"{name} holds IDs: {found.name}, {found.format}"
             for types in run.detected.values()
@@ -140,6 +145,7 @@ class Preview(Report):
         self._notes = source.notes + ids
 
     def _observe(self, batch: Batch, rule: Rule, writes: Sequence[Write]) -> None:
+        self._wildcards.observe(batch, rule, writes)
         for write in writes:
             positions = rows.positions(write.rows)
             before, after = as_text()(batch.items(write.source, positions)), batch.results(write, positions)

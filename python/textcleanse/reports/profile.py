@@ -16,11 +16,12 @@ from textcleanse.batches.table import TableBatch
 from textcleanse.columns.spelling import is_null
 from textcleanse.display import Bar, Block, Cell, Heading, Note, Report, Table, Value, counted
 from textcleanse.errors import ConfigError, brief
-from textcleanse.files import about_file
+from textcleanse.files.cleansing import about_file
 from textcleanse.files.workers import in_order
-from textcleanse.formats import open_source
 from textcleanse.formats.base import Chunk, Reading
 from textcleanse.formats.cells import holds_text
+from textcleanse.formats.io.permissions import Origin
+from textcleanse.formats.opening import open_source
 from textcleanse.id_format import SAMPLE_ROWS
 from textcleanse.ids import IdType, detect
 from textcleanse.joins.keys import JOIN_KEY
@@ -146,6 +147,8 @@ class Profile(Report):
         self.columns: list[ColumnProfile] = []
         self.others: list[str] = []
         self.has_schema = True
+        # The file that it is of.
+        self.origin: Origin | None = None
         self._known: dict[tuple[str, int], ColumnProfile | None] = {}
 
     def __getitem__(self, name: str) -> ColumnProfile:
@@ -230,7 +233,7 @@ def _texts(batch: Batch, field: Field) -> tuple[ArrowData, int]:
 def profile(data: Any, **reading: Any) -> Profile:
     """What is untidy in each text column of a table, a list of records, or the file at a path.
 
-    `reading` takes `format`, `sep`, `encoding`, `header_row` and `sheet`, as `cleanse_file` does.
+    `reading` takes the options that `cleanse_file` has for reading a file.
     """
     if isinstance(data, str | os.PathLike):
         return _profile_file(os.fspath(data), Reading(**reading))
@@ -249,7 +252,8 @@ def profile(data: Any, **reading: Any) -> Profile:
 
 def _profile_file(path: str, reading: Reading) -> Profile:
     result, broken = Profile(f"Profile of {os.path.basename(path)}"), list[str]()
-    with about_file(path), open_source(path, reading) as (_, source):
+    with about_file(path), open_source(path, reading) as source:
+        result.origin = source.input.origin
         line, broken_count = source.first_line, 0
 
         def count(make: Callable[[], Chunk]) -> tuple[Chunk, Any]:
@@ -263,7 +267,7 @@ def _profile_file(path: str, reading: Reading) -> Profile:
             line, broken_count = line + done[0].extent(), broken_count + len(done[0].broken())
             result.add(done[1])
 
-        in_order(source.chunks(), count, add, source.is_live)
+        in_order(source.chunks(), count, add, source.input.is_live)
     result.notes += source.notes + [
         f"{counted(broken_count, 'row')} could not be read; the first is {first}" for first in broken
     ]

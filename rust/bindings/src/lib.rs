@@ -26,7 +26,12 @@ mod _native {
     #[pymodule_export]
     use crate::engine::Engine;
     #[pymodule_export]
-    use crate::files::{CsvChunk, JsonChunk, ParquetStitcher, check_utf8, guess_encoding, line_count, write_csv};
+    use crate::files::{
+        CsvChunk, JsonChunk, JsonField, ParquetGroup, ParquetRewriter, cell_kinds, check_utf8, formula_rows,
+        guess_encoding, line_count, shield, unshield, write_csv,
+    };
+    #[pymodule_export]
+    use crate::files::{EditedWorkbook, NewWorkbook, Sheet, Workbook, overlong_rows};
     #[pymodule_export]
     use crate::profiling::{shapes, tally};
     #[pymodule_export]

@@ -1,9 +1,12 @@
-//! Finds values in a stretch of a UTF-8 file, and splices new ones between the bytes that stay.
+//! Finds values in a stretch of a file, and splices new ones between the bytes that stay.
 //! It knows nothing of Python or Arrow.
 
+pub mod cells;
 pub mod csv;
+pub mod double_byte;
 pub mod json;
 pub mod parquet;
+pub mod workbook;
 
 use std::ops::Range;
 
@@ -13,6 +16,25 @@ pub enum Text {
     At(Range<usize>),
     /// The file holds it with escapes.
     Unescaped(Vec<u8>),
+}
+
+impl Text {
+    /// Its bytes, given those of the file.
+    #[inline]
+    pub fn of<'a>(&'a self, file: &'a [u8]) -> &'a [u8] {
+        match self {
+            Self::At(range) => &file[range.clone()],
+            Self::Unescaped(text) => text,
+        }
+    }
+
+    /// It with U+FFFD for what is not UTF-8, and whether it was sound as it stood.
+    pub fn into_utf8(self, file: &[u8]) -> (Self, bool) {
+        match str::from_utf8(self.of(file)) {
+            Ok(_) => (self, true),
+            Err(_) => (Self::Unescaped(String::from_utf8_lossy(self.of(file)).into_owned().into()), false),
+        }
+    }
 }
 
 /// Lines that are no row.

@@ -18,7 +18,7 @@ impl ArrowData {
         Self::new(Field::new("", array.data_type().clone(), true), vec![array])
     }
 
-    /// A column whose text stays where it is in `bytes`, which are UTF-8.
+    /// A column whose text stays where it is in `bytes`. Each cell must be UTF-8.
     pub fn pointing_into(bytes: &Buffer, cells: impl ExactSizeIterator<Item = Option<Text>>) -> Self {
         let (mut nulls, mut unescaped) = (NullBufferBuilder::new(cells.len()), Vec::new());
         let views = cells.map(|cell| {
@@ -33,7 +33,7 @@ impl ArrowData {
             }
         });
         let views = views.collect::<Vec<_>>().into();
-        // SAFETY: each view lies within its buffer, and cells begin and end at ASCII characters.
+        // SAFETY: each view lies within its buffer, and callers have checked that the cells are UTF-8.
         Self::of(Arc::new(unsafe {
             StringViewArray::new_unchecked(views, [bytes.clone(), unescaped.into()].into(), nulls.finish())
         }))
@@ -73,7 +73,17 @@ impl TextCells {
 
     #[inline]
     pub fn get(&self, row: usize) -> Option<&[u8]> {
-        self.0.is_valid(row).then(|| self.0.value(row).as_bytes())
+        self.text(row).map(str::as_bytes)
+    }
+
+    #[inline]
+    pub fn text(&self, row: usize) -> Option<&str> {
+        self.0.is_valid(row).then(|| self.0.value(row))
+    }
+
+    /// The rows whose first byte passes `test`, and perhaps some nulls. Only the views are read.
+    pub fn starting_with(&self, test: impl Fn(u8) -> bool) -> impl Iterator<Item = usize> {
+        self.0.views().iter().enumerate().filter(move |&(_, &view)| test((view >> 32) as u8)).map(|(row, _)| row)
     }
 
     /// These cells in the `chosen` rows; elsewhere `others`, or null. No text is copied.

@@ -36,7 +36,7 @@ pub use self::groups::Groups;
 use crate::errors::{Failures, Stop, cleanse_error};
 
 /// A column in Arrow memory. It has at least one chunk, and all its chunks have the field's type.
-#[pyclass(frozen, module = "textcleanse._native")]
+#[pyclass(frozen, from_py_object, module = "textcleanse._native")]
 #[derive(Clone)]
 pub struct ArrowData {
     field: FieldRef,

@@ -1,26 +1,57 @@
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
 use arrow_buffer::{BooleanBuffer, BooleanBufferBuilder, Buffer};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
 use textcleanse_files::count_lines;
-use textcleanse_files::json::{Change, Edit, Layout, Value};
+use textcleanse_files::json::{Change, Edit, Layout, Target, Value};
 
-use super::{broken_excerpts, excerpts, share};
+use super::{Excerpt, broken_excerpts, excerpts, share};
 use crate::arrow::{ArrowData, TextCells};
 use crate::errors::cleanse_error;
 
-/// The JSON records in some UTF-8 bytes. An edit gives a new chunk, with the same rows.
+/// The JSON records in some bytes. An edit gives new bytes, with the same rows.
 #[pyclass(frozen, module = "textcleanse._native")]
 pub struct JsonChunk {
     bytes: Buffer,
     layout: Layout,
+    is_utf8: OnceLock<bool>,
 }
 
-/// The field, the suffix of a new key beside it, the bitmap of the rows, their text or with none a
-/// removal, and the JSON of the rows that are to hold something else.
-type EditSpec<'py> = (String, Option<String>, Vec<u8>, Option<PyRef<'py, ArrowData>>, HashMap<usize, String>);
+/// The values that a name has in a chunk, each in a slot. A row that lacks it has one slot, with a null.
+#[pyclass(frozen, get_all, module = "textcleanse._native")]
+pub struct JsonField {
+    strings: ArrowData,
+    /// By slot, the JSON of the values that are neither string nor null.
+    others: HashMap<usize, String>,
+    /// Each row's first slot, and the number of slots. `None` if no row has several, or any inside an array.
+    starts: Option<Vec<usize>>,
+    /// The bitmap of the rows that lack it.
+    absent: Vec<u8>,
+    /// The rows in which the name crosses an array.
+    listed: Vec<usize>,
+    /// The rows that lack it because that array holds nothing.
+    hollow: Vec<usize>,
+    /// The rows in which a value is not UTF-8.
+    undecodable: Vec<usize>,
+}
+
+/// `formats.json.batch._Edit`.
+#[derive(FromPyObject)]
+struct EditSpec {
+    name: String,
+    /// "found", "made", "beside", "sibling" or "remove".
+    target: String,
+    /// The suffix or key that the target needs.
+    key: String,
+    rows: Vec<u8>,
+    strings: Option<ArrowData>,
+    /// By slot: JSON to write in place of the string, or `None` to leave the value.
+    others: HashMap<usize, Option<String>>,
+    starts: Option<Vec<usize>>,
+}
 
 #[pymethods]
 impl JsonChunk {
@@ -29,7 +60,7 @@ impl JsonChunk {
         let bytes = share(bytes);
         let layout = py.detach(|| if by_line { Ok(Layout::of_lines(&bytes)) } else { Layout::of_document(&bytes) });
         match layout {
-            Ok(layout) => Ok(Self { bytes, layout }),
+            Ok(layout) => Ok(Self { bytes, layout, is_utf8: OnceLock::new() }),
             Err(broken) => {
                 Err(cleanse_error(format!("line {}: {}", 1 + count_lines(&bytes[..broken.bytes.start]), broken.reason)))
             }
@@ -44,13 +75,19 @@ impl JsonChunk {
         py.detach(|| count_lines(&self.bytes))
     }
 
-    fn broken(&self) -> Vec<((usize, String), &str)> {
+    fn broken(&self) -> Vec<(Excerpt<'_>, &str)> {
         broken_excerpts(&self.bytes, &self.layout.broken)
     }
 
-    /// For each of `rows`, which are in order: the line ends before it, and its text.
-    fn excerpts(&self, rows: Vec<usize>) -> Vec<(usize, String)> {
+    /// `rows` are in order.
+    fn excerpts(&self, rows: Vec<usize>) -> Vec<Excerpt<'_>> {
         excerpts(&self.bytes, rows.into_iter().map(|row| self.layout.record(row)))
+    }
+
+    /// The records that are not UTF-8.
+    fn undecodable_rows(&self) -> Vec<usize> {
+        let rows = if self.is_utf8() { 0 } else { self.layout.len() };
+        (0..rows).filter(|&row| str::from_utf8(&self.bytes[self.layout.record(row)]).is_err()).collect()
     }
 
     /// The top-level keys, in the order in which they first appear.
@@ -60,45 +97,38 @@ impl JsonChunk {
         keys.filter(|key| seen.insert(key.clone())).map(|key| String::from_utf8_lossy(&key).into_owned()).collect()
     }
 
-    /// A field's strings, the bitmap of the rows that lack it, and the JSON of the values that are neither string nor null.
-    fn field<'py>(&self, py: Python<'py>, name: &str) -> (ArrowData, Bound<'py, PyBytes>, Vec<(usize, String)>) {
-        let (mut absent, mut others) = (BooleanBufferBuilder::new(self.layout.len()), Vec::new());
-        let texts = py.detach(|| {
-            let cells = (0..self.layout.len()).map(|row| {
-                let value = self.layout.value(&self.bytes, row, name);
-                absent.append(matches!(value, Value::Absent));
-                match value {
-                    Value::Text(text) => return Some(text),
-                    Value::Other(json) => others.push((row, String::from_utf8_lossy(&self.bytes[json]).into_owned())),
-                    Value::Absent | Value::Null => {}
-                }
-                None
-            });
-            ArrowData::pointing_into(&self.bytes, cells)
-        });
-        (texts, PyBytes::new(py, absent.as_slice()), others)
+    fn field(&self, py: Python, name: &str) -> JsonField {
+        py.detach(|| self.read_field(name))
     }
 
-    /// The rows in which a parent of the field is something other than an object or null.
+    /// The rows in which a parent of the field is something that can hold no field.
     fn blocked(&self, name: &str) -> Vec<usize> {
         (0..self.layout.len()).filter(|&row| self.layout.is_blocked(&self.bytes, row, name)).collect()
     }
 
-    fn edit<'py>(&self, py: Python<'py>, edits: Vec<EditSpec<'py>>) -> PyResult<Bound<'py, PyBytes>> {
+    fn edit<'py>(&self, py: Python<'py>, edits: Vec<EditSpec>) -> PyResult<Bound<'py, PyBytes>> {
         let mut prepared = Vec::new();
-        for (name, suffix, rows, texts, others) in edits {
-            let texts = texts.as_deref().map(TextCells::new).transpose()?;
-            prepared.push((name, suffix, BooleanBuffer::new(rows.into(), 0, self.layout.len()), texts, others));
+        for edit in &edits {
+            let rows = BooleanBuffer::new(edit.rows.as_slice().into(), 0, self.layout.len());
+            prepared.push((edit, rows, edit.strings.as_ref().map(TextCells::new).transpose()?));
         }
         let out = py.detach(|| {
-            let edits = prepared.iter().map(|(name, suffix, rows, texts, others)| Edit {
-                name,
-                suffix: suffix.as_deref(),
-                change: move |row| match (texts, others.get(&row)) {
-                    _ if !rows.value(row) => Change::Keep,
-                    (None, _) => Change::Remove,
-                    (_, Some(json)) => Change::Json(json.as_bytes()),
-                    (Some(texts), None) => texts.get(row).map_or(Change::Json(b"null"), Change::Text),
+            let edits = prepared.iter().map(|(edit, rows, strings)| Edit {
+                name: &edit.name,
+                target: match edit.target.as_str() {
+                    "made" => Target::Made,
+                    "beside" => Target::Beside(&edit.key),
+                    "sibling" => Target::Sibling(&edit.key),
+                    _ => Target::Found,
+                },
+                change: move |row: usize, nth: usize| {
+                    let slot = edit.starts.as_ref().map_or(row, |starts| starts[row] + nth);
+                    match (strings, edit.others.get(&slot)) {
+                        _ if !rows.value(row) => Change::Keep,
+                        (None, _) => Change::Remove,
+                        (_, Some(json)) => json.as_ref().map_or(Change::Keep, |json| Change::Json(json.as_bytes())),
+                        (Some(strings), None) => strings.get(slot).map_or(Change::Json(b"null"), Change::Text),
+                    }
                 },
             });
             let mut out = Vec::with_capacity(self.bytes.len() + self.bytes.len() / 8);
@@ -109,9 +139,59 @@ impl JsonChunk {
     }
 
     /// The bytes without the broken records and the `rejected` ones.
-    fn leave_out<'py>(&self, py: Python<'py>, rejected: Vec<usize>) -> Bound<'py, PyBytes> {
+    fn leave_out(&self, rejected: Vec<usize>) -> Vec<u8> {
         let mut out = Vec::new();
         self.layout.leave_out(&self.bytes, &rejected, &mut out);
-        PyBytes::new(py, &out)
+        out
+    }
+}
+
+impl JsonChunk {
+    fn is_utf8(&self) -> bool {
+        *self.is_utf8.get_or_init(|| simdutf8::basic::from_utf8(&self.bytes).is_ok())
+    }
+
+    fn read_field(&self, name: &str) -> JsonField {
+        let (rows, is_utf8) = (self.layout.len(), self.is_utf8());
+        let mut slots = Vec::with_capacity(rows);
+        let mut starts = Vec::with_capacity(rows + 1);
+        let mut absent = BooleanBufferBuilder::new(rows);
+        let mut others = HashMap::new();
+        let (mut listed, mut hollow, mut undecodable) = (Vec::new(), Vec::new(), Vec::new());
+        for row in 0..rows {
+            starts.push(slots.len());
+            let reach = self.layout.values(&self.bytes, row, name, |value| match value {
+                Value::Null => slots.push(None),
+                Value::Text(text) if is_utf8 => slots.push(Some(text)),
+                Value::Text(text) => {
+                    let (text, is_sound) = text.into_utf8(&self.bytes);
+                    undecodable.extend((!is_sound).then_some(row));
+                    slots.push(Some(text));
+                }
+                Value::Other(json) => {
+                    let text = String::from_utf8_lossy(&self.bytes[json.clone()]);
+                    undecodable.extend((*text.as_bytes() != self.bytes[json]).then_some(row));
+                    others.insert(slots.len(), text.into_owned());
+                    slots.push(None);
+                }
+            });
+            absent.append(reach.members == 0);
+            if reach.members == 0 {
+                slots.push(None);
+                hollow.extend(reach.is_hollow.then_some(row));
+            } else if reach.is_list {
+                listed.push(row);
+            }
+        }
+        starts.push(slots.len());
+        JsonField {
+            starts: (slots.len() > rows || !listed.is_empty()).then_some(starts),
+            strings: ArrowData::pointing_into(&self.bytes, slots.into_iter()),
+            others,
+            absent: absent.as_slice().to_vec(),
+            listed,
+            hollow,
+            undecodable,
+        }
     }
 }

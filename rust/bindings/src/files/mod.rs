@@ -1,38 +1,67 @@
 //! Chunks of a file as Python sees them: columns to take out, and the bytes with new values put in.
 
+mod cells;
 mod csv;
 mod encoding;
 mod json;
 mod parquet;
+mod workbook;
 
+use std::cell::Cell;
+use std::fmt::Display;
 use std::ops::Range;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
 
 use arrow_buffer::Buffer;
 use pyo3::pybacked::PyBackedBytes;
 use textcleanse_files::{Broken, count_lines};
 
+pub use self::cells::{cell_kinds, formula_rows};
 pub use self::csv::{CsvChunk, write_csv};
-pub use self::encoding::{check_utf8, guess_encoding, line_count};
-pub use self::json::JsonChunk;
-pub use self::parquet::ParquetStitcher;
+pub use self::encoding::{check_utf8, guess_encoding, line_count, shield, unshield};
+pub use self::json::{JsonChunk, JsonField};
+pub use self::parquet::{ParquetGroup, ParquetRewriter};
+pub use self::workbook::{EditedWorkbook, NewWorkbook, Sheet, Workbook, overlong_rows};
+
+/// The line ends before some bytes, and those bytes.
+type Excerpt<'a> = (usize, &'a [u8]);
 
 /// Python's bytes as Arrow memory, so that columns can point into them.
 fn share(bytes: PyBackedBytes) -> Buffer {
     bytes::Bytes::from_owner(bytes).into()
 }
 
-/// For each stretch that is no row: the line ends before it, its text, and why.
-fn broken_excerpts<'a>(bytes: &[u8], broken: &'a [Broken]) -> Vec<((usize, String), &'a str)> {
+/// Each stretch that is no row, and why.
+fn broken_excerpts<'a>(bytes: &'a [u8], broken: &'a [Broken]) -> Vec<(Excerpt<'a>, &'a str)> {
     let texts = excerpts(bytes, broken.iter().map(|broken| broken.bytes.clone()));
     texts.into_iter().zip(broken.iter().map(|broken| broken.reason.as_str())).collect()
 }
 
-/// For each of `ranges`, which are in order: the line ends before it, and its text.
-fn excerpts(bytes: &[u8], ranges: impl Iterator<Item = Range<usize>>) -> Vec<(usize, String)> {
+/// `ranges` are in order.
+fn excerpts(bytes: &[u8], ranges: impl Iterator<Item = Range<usize>>) -> Vec<Excerpt<'_>> {
     let (mut lines, mut counted) = (0, 0);
     let excerpt = |range: Range<usize>| {
         lines += count_lines(&bytes[std::mem::replace(&mut counted, range.start)..range.start]);
-        (lines, String::from_utf8_lossy(&bytes[range]).into_owned())
+        (lines, &bytes[range])
     };
     ranges.map(excerpt).collect()
+}
+
+/// Runs a library's reader on a file that may be damaged. If it panics, that is an error like its others.
+fn without_panic<T, E: Display>(read: impl FnOnce() -> Result<T, E>) -> Result<T, String> {
+    thread_local!(static IS_READING: Cell<bool> = const { Cell::new(false) });
+    static QUIET_HOOK: Once = Once::new();
+    QUIET_HOOK.call_once(|| {
+        let usual = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            if !IS_READING.get() {
+                usual(info);
+            }
+        }));
+    });
+    IS_READING.set(true);
+    let result = panic::catch_unwind(AssertUnwindSafe(read));
+    IS_READING.set(false);
+    result.map_err(|_| "the file is damaged".to_string())?.map_err(|error| error.to_string())
 }

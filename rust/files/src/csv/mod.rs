@@ -1,26 +1,45 @@
 //! Delimited text: where its rows and cells are.
+//!
+//! It reads the file's own bytes, in any encoding in which a separator, a quote or a line end is one ASCII byte.
 
+mod dialect;
 mod parse;
+mod quotes;
 mod splice;
 
 use std::ops::Range;
 
+pub use dialect::{Dialect, Quoting};
+pub use quotes::{FirstQuoted, QuoteCounts};
 pub use splice::{Output, write_rows};
 
-use crate::{Broken, Text, any_byte, past_line_end};
+use crate::{Broken, Text, past_line_end};
 
-const QUOTE: u8 = b'"';
-pub const PLAIN: u8 = b'\n';
+/// How many cells a row may have.
+#[derive(Clone, Copy)]
+pub struct Width {
+    /// The number of columns. A row with text beyond them is broken.
+    pub cells: usize,
+    /// Whether a shorter row is broken too.
+    pub is_exact: bool,
+}
+
+impl Width {
+    /// For the rows among which the header is still to be found.
+    pub const ANY: Self = Self { cells: usize::MAX, is_exact: false };
+}
 
 /// The rows of some bytes. Blank lines are rows only in plain text. Positions have 32 bits: one line is far shorter.
 pub struct Layout {
-    /// `PLAIN` for text with one value a line, which has no quotes either.
-    separator: u8,
+    dialect: Dialect,
+    width: Width,
     /// For each row: the position of its first cell, then one past the end of each cell.
     fences: Vec<u32>,
     /// Where each row's fences start, and where the last row's stop.
     rows: Vec<u32>,
     pub broken: Vec<Broken>,
+    /// The first cell that is not quoted only because a backslash escapes nothing here.
+    pub escaped_quote: Option<usize>,
     /// How many bytes were taken. The rest is an unfinished row.
     pub consumed: usize,
 }
@@ -34,12 +53,16 @@ impl Layout {
         self.len() == 0
     }
 
+    pub fn dialect(&self) -> Dialect {
+        self.dialect
+    }
+
     #[inline]
     fn fences(&self, row: usize) -> &[u32] {
         &self.fences[self.rows[row] as usize..self.rows[row + 1] as usize]
     }
 
-    pub fn width(&self, row: usize) -> usize {
+    pub fn cell_count(&self, row: usize) -> usize {
         self.fences(row).len() - 1
     }
 
@@ -57,30 +80,6 @@ impl Layout {
 
     #[inline]
     pub fn text(&self, bytes: &[u8], row: usize, column: usize) -> Option<Text> {
-        self.cell(row, column).map(|cell| if self.separator == PLAIN { Text::At(cell) } else { text(bytes, cell) })
+        self.cell(row, column).map(|cell| self.dialect.text(bytes, cell))
     }
-}
-
-#[inline]
-fn text(bytes: &[u8], cell: Range<usize>) -> Text {
-    match &bytes[cell.clone()] {
-        [QUOTE, inner @ .., QUOTE] if !any_byte(inner, |byte| byte == QUOTE) => Text::At(cell.start + 1..cell.end - 1),
-        [QUOTE, rest @ ..] => Text::Unescaped(unquote(rest)),
-        _ => Text::At(cell),
-    }
-}
-
-/// The text of a cell from after its opening quote. What follows the closing quote is kept, as spreadsheets do.
-#[cold]
-fn unquote(mut rest: &[u8]) -> Vec<u8> {
-    let mut text = Vec::with_capacity(rest.len());
-    while let Some(at) = memchr::memchr(QUOTE, rest) {
-        let doubled = rest.get(at + 1) == Some(&QUOTE);
-        text.extend_from_slice(&rest[..at + usize::from(doubled)]);
-        rest = &rest[at + 1 + usize::from(doubled)..];
-        if !doubled {
-            break;
-        }
-    }
-    [&text, rest].concat()
 }

@@ -1,42 +1,67 @@
-//! Finds rows and cells with two parsers.
+//! Finds rows and cells.
 //!
-//! `simd-csv` is fast, but takes a quote inside a cell (`5" disk`) for an opening one and knows no lone
-//! CR. Its result is used only where every quote and CR is accounted for; otherwise `csv-core` reads.
+//! `simd-csv` is fast, but knows only RFC 4180: it takes the quote in `5" disk` for an opening one. Its result
+//! is used where every quote and CR is accounted for. Other rows are read cell by cell, as `Dialect` defines them.
 
-use csv_core::ReadFieldResult;
-use memchr::{memchr_iter, memchr2, memrchr2};
+use memchr::{memchr, memchr_iter, memchr2, memrchr2};
 
-use super::{Layout, PLAIN, QUOTE};
-use crate::{Broken, any_byte, lone_returns, past_line_end};
+use super::dialect::{BACKSLASH, QUOTE, has_quote};
+use super::{Dialect, Layout, Quoting, Width};
+use crate::{Broken, lone_returns, past_line_end};
+
+const UNCLOSED: &str =
+    "a quote is opened and not closed; if the file does not quote as CSV does, say how with --quoting";
+/// A quote after spaces that is still open this far on is data.
+const SPACED_QUOTE_REACH: usize = 1 << 20;
+
+enum CellEnd {
+    At(usize),
+    Unclosed,
+    /// It depends on bytes that are still to come.
+    Unknown,
+}
 
 impl Layout {
-    /// Takes the whole rows of `bytes`; with `is_last` that is everything. A row with text beyond `width` cells is broken.
-    pub fn parse(bytes: &[u8], separator: u8, width: usize, is_last: bool) -> Self {
+    /// Takes the whole rows of `bytes`; with `is_last` that is everything.
+    pub fn parse(bytes: &[u8], dialect: Dialect, width: Width, is_last: bool) -> Self {
         // A CR at the very end may be half of a CRLF.
         let settled = bytes.strip_suffix(b"\r").unwrap_or(bytes);
         let lines = if is_last { bytes } else { &bytes[..memrchr2(b'\n', b'\r', settled).map_or(0, |at| at + 1)] };
-        let empty = || Self { separator, fences: Vec::new(), rows: vec![0], broken: Vec::new(), consumed: 0 };
-        let mut layout = empty();
-        if separator == PLAIN {
-            while layout.consumed < lines.len() {
-                let end =
-                    memchr2(b'\n', b'\r', &lines[layout.consumed..]).map_or(lines.len(), |at| layout.consumed + at);
-                layout.fences.extend([layout.consumed as u32, end as u32 + 1]);
-                layout.finish_row(lines, past_line_end(lines, end), 1);
-            }
+        let mut layout = Self::empty(dialect, width);
+        if dialect == Dialect::PLAIN {
+            layout.read_lines(lines);
             return layout;
         }
-        if !layout.read_regular(lines, width) {
-            layout = empty();
+        let may_be_regular = match dialect.quoting {
+            Quoting::Csv => true,
+            Quoting::Backslash => memchr2(QUOTE, BACKSLASH, lines).is_none(),
+            Quoting::None => memchr(QUOTE, lines).is_none(),
+        };
+        if may_be_regular && !layout.read_regular(lines) {
+            layout = Self::empty(dialect, width);
         }
-        layout.read_any(lines, width, is_last);
+        while layout.read_row(lines, is_last) {}
+        layout.consumed = skip_blank_lines(lines, layout.consumed);
         layout
     }
 
+    fn empty(dialect: Dialect, width: Width) -> Self {
+        Self { dialect, width, fences: Vec::new(), rows: vec![0], broken: Vec::new(), escaped_quote: None, consumed: 0 }
+    }
+
+    fn read_lines(&mut self, bytes: &[u8]) {
+        while self.consumed < bytes.len() {
+            let end = line_end(bytes, self.consumed);
+            self.fences.extend([self.consumed as u32, end as u32 + 1]);
+            self.rows.push(self.fences.len() as u32);
+            self.consumed = past_line_end(bytes, end);
+        }
+    }
+
     /// Reads up to the first row that is not plain RFC 4180. False if some row before it was misread.
-    fn read_regular(&mut self, bytes: &[u8], width: usize) -> bool {
+    fn read_regular(&mut self, bytes: &[u8]) -> bool {
         let mut builder = simd_csv::ZeroCopyReaderBuilder::with_capacity(32 << 10);
-        let mut reader = builder.delimiter(self.separator).has_headers(false).flexible(true).from_reader(bytes);
+        let mut reader = builder.delimiter(self.dialect.separator).has_headers(false).flexible(true).from_reader(bytes);
         let mut quotes = 0;
         self.fences.reserve(bytes.len() / 8);
         while let Ok(Some(record)) = reader.read_byte_record() {
@@ -56,57 +81,65 @@ impl Layout {
                 break;
             };
             quotes += row_quotes;
-            self.finish_row(bytes, end, width);
+            self.finish_row(bytes, end);
         }
         let read = &bytes[..self.consumed];
         memchr_iter(QUOTE, read).count() == quotes && lone_returns(read) == 0
     }
 
-    fn read_any(&mut self, bytes: &[u8], width: usize, is_last: bool) {
-        if skip_blank_lines(bytes, self.consumed) < bytes.len() {
-            let mut reader = csv_core::ReaderBuilder::new().delimiter(self.separator).build();
-            while self.read_row(&mut reader, bytes, width, is_last) {}
-        }
-        self.consumed = skip_blank_lines(bytes, self.consumed);
-    }
-
     /// False if no whole row is left.
-    fn read_row(&mut self, reader: &mut csv_core::Reader, bytes: &[u8], width: usize, is_last: bool) -> bool {
-        let start = skip_blank_lines(bytes, self.consumed);
-        if start == bytes.len() {
+    fn read_row(&mut self, bytes: &[u8], is_last: bool) -> bool {
+        let mut at = skip_blank_lines(bytes, self.consumed);
+        if at == bytes.len() {
             return false;
         }
-        let (mut cell_start, mut at, mut unused) = (start, start, [0; 256]);
-        self.fences.push(start as u32);
-        // A blank line first keeps the reader from taking a cell's U+FEFF for the file's byte order mark.
-        reader.reset();
-        reader.read_field(b"\n", &mut unused);
+        self.fences.push(at as u32);
         loop {
-            let (result, read, _) = reader.read_field(&bytes[at..], &mut unused);
-            at += read;
-            let ReadFieldResult::Field { record_end } = result else { continue };
-            let (ran_out, cell_end) = (read == 0, at - read.min(1));
-            let cell = &bytes[cell_start..cell_end];
-            if cell.first() == Some(&QUOTE) && quotes_if_closed(cell).is_none() {
-                let is_open = ran_out && memchr_iter(QUOTE, cell).count() % 2 == 1;
-                if is_open && !is_last {
+            let end = match self.cell_end(bytes, at, is_last) {
+                CellEnd::At(end) => end,
+                CellEnd::Unclosed => {
+                    self.break_row(past_line_end(bytes, line_end(bytes, at)), UNCLOSED.into());
+                    return true;
+                }
+                CellEnd::Unknown => {
                     self.discard_row();
                     return false;
                 }
-                // Text after a closing quote is harmless on one line. Across lines, the quote belongs to a later row.
-                if is_open || memchr2(b'\n', b'\r', cell).is_some() {
-                    let line_end = memchr2(b'\n', b'\r', cell).map_or(cell_end, |at| cell_start + at);
-                    self.break_row(past_line_end(bytes, line_end), "a quote is opened and not closed".into());
-                    return true;
-                }
-            }
-            self.fences.push(cell_end as u32 + 1);
-            cell_start = at;
-            if record_end {
-                self.finish_row(bytes, past_line_end(bytes, cell_end), width);
+            };
+            self.fences.push(end as u32 + 1);
+            if bytes.get(end) != Some(&self.dialect.separator) {
+                self.finish_row(bytes, past_line_end(bytes, end));
                 return true;
             }
+            at = end + 1;
         }
+    }
+
+    /// A cell is quoted only if its closing quote stands before a separator or a line end, spaces aside.
+    fn cell_end(&mut self, bytes: &[u8], start: usize, is_last: bool) -> CellEnd {
+        let dialect = self.dialect;
+        let bare = || CellEnd::At(dialect.bare_end(bytes, start));
+        let Some(opening) = dialect.opening_quote(bytes, start) else { return bare() };
+        // After spaces a quote may be part of a sentence, so it need not close.
+        let is_spaced = opening > start;
+        let Some(closing) = dialect.closing_quote(bytes, opening) else {
+            let may_close = !is_last && (!is_spaced || bytes.len() - opening < SPACED_QUOTE_REACH);
+            return match (may_close, is_spaced) {
+                (true, _) => CellEnd::Unknown,
+                (false, true) => bare(),
+                (false, false) => CellEnd::Unclosed,
+            };
+        };
+        let end = dialect.past_spaces(bytes, closing + 1);
+        if bytes.get(end).is_none_or(|&byte| dialect.ends_cell(byte)) {
+            return CellEnd::At(end);
+        }
+        if dialect.quoting == Quoting::Csv && bytes[closing - 1] == BACKSLASH {
+            self.escaped_quote.get_or_insert(start);
+        }
+        // A quote on a later line that ends no cell belongs to a later row.
+        let is_on_later_line = memchr2(b'\n', b'\r', &bytes[opening..closing]).is_some();
+        if is_on_later_line && !is_spaced { CellEnd::Unclosed } else { bare() }
     }
 
     fn open_row(&self) -> &[u32] {
@@ -114,24 +147,45 @@ impl Layout {
     }
 
     #[inline]
-    fn finish_row(&mut self, bytes: &[u8], end: usize, width: usize) {
-        let fences = self.open_row();
+    fn finish_row(&mut self, bytes: &[u8], end: usize) {
+        if self.open_row().len() - 1 != self.width.cells {
+            return self.finish_uneven_row(bytes, end);
+        }
+        self.rows.push(self.fences.len() as u32);
+        self.consumed = end;
+    }
+
+    fn finish_uneven_row(&mut self, bytes: &[u8], end: usize) {
+        let (fences, width) = (self.open_row(), self.width.cells);
         let cells = fences.len() - 1;
-        if cells == 1 && width > 1 && bytes[fences[0] as usize..end].trim_ascii().is_empty() {
+        let row = &bytes[fences[0] as usize..end];
+        if cells == 1 && row.trim_ascii().is_empty() {
             // In a table of several columns, a line of spaces is a blank line.
             self.discard_row();
             self.consumed = end;
             return;
         }
-        let is_filler = |byte: &u8| [self.separator, QUOTE, b' '].contains(byte);
-        if cells > width && !bytes[fences[width] as usize..fences[cells] as usize - 1].iter().all(is_filler) {
-            let reason = format!(
-                "the row has {cells} cells and the header {width}; a value with the separator in it needs quotes"
-            );
-            return self.break_row(end, reason);
+        let is_filler = |byte: &u8| [self.dialect.separator, QUOTE, b' '].contains(byte);
+        let advice = if cells > width {
+            let surplus = &bytes[fences[width] as usize..fences[cells] as usize - 1];
+            (!surplus.iter().all(is_filler)).then_some("a value with the separator in it needs quotes")
+        } else if self.width.is_exact {
+            Some("the rows before it have a name in front, as R writes them")
+        } else {
+            self.may_lack_a_separator(row).then_some("if a backslash does not escape the separator, use --quoting csv")
+        };
+        if let Some(advice) = advice {
+            return self.break_row(end, format!("the row has {cells} cells and the header {width}; {advice}"));
         }
         self.rows.push(self.fences.len() as u32);
         self.consumed = end;
+    }
+
+    /// Whether a short row may be short because a path such as `C:\` took the separator after it.
+    fn may_lack_a_separator(&self, row: &[u8]) -> bool {
+        self.dialect.quoting == Quoting::Backslash
+            && self.width.cells != Width::ANY.cells
+            && row.windows(2).any(|pair| pair == [BACKSLASH, self.dialect.separator])
     }
 
     fn break_row(&mut self, end: usize, reason: String) {
@@ -145,6 +199,10 @@ impl Layout {
     }
 }
 
+fn line_end(bytes: &[u8], from: usize) -> usize {
+    memchr2(b'\n', b'\r', &bytes[from..]).map_or(bytes.len(), |at| from + at)
+}
+
 #[inline]
 fn skip_blank_lines(bytes: &[u8], from: usize) -> usize {
     from + bytes[from..].iter().take_while(|byte| matches!(byte, b'\r' | b'\n')).count()
@@ -154,7 +212,7 @@ fn skip_blank_lines(bytes: &[u8], from: usize) -> usize {
 #[inline]
 fn quotes_if_closed(cell: &[u8]) -> Option<usize> {
     let [_, inner @ .., QUOTE] = cell else { return None };
-    if !any_byte(inner, |byte| byte == QUOTE) {
+    if !has_quote(inner) {
         return Some(2);
     }
     let (mut inside, mut count) = (memchr_iter(QUOTE, inner), 2);

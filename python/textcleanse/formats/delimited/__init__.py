@@ -1,0 +1,1 @@
+"""Delimited text, and plain text with one value a line."""

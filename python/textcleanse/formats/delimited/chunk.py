@@ -1,0 +1,42 @@
+"""Some rows of a delimited file."""
+
+from __future__ import annotations
+
+from textcleanse._native import CsvChunk, formula_rows
+from textcleanse.batches.base import Unreadable
+from textcleanse.formats.base import TextChunk
+from textcleanse.formats.cells import CellBatch, CellColumn, CellTable, TextCells, TextColumns
+from textcleanse.formats.delimited.dialect import PLAIN, Layout
+from textcleanse.formats.io.codecs import Codec
+from textcleanse.formats.io.text import bad_byte
+from textcleanse.rows import at as rows_at
+from textcleanse.tables.base import Part
+
+_LIBRARY = TextCells()
+
+
+class DelimitedChunk(TextChunk):
+    batch: CellBatch
+    parsed: CsvChunk
+
+    def __init__(self, parsed: CsvChunk, layout: Layout, codec: Codec, text_columns: TextColumns) -> None:
+        self.parsed = parsed
+        self.codec = codec
+        self._is_plain = layout.dialect == PLAIN
+        self.table = CellTable(layout.names, len(parsed), self._take)
+        self.batch = CellBatch(_LIBRARY, self.table, text_columns)
+
+    def _take(self, position: int) -> CellColumn:
+        values, undecodable = self.parsed.column(position, self.codec.decode_cells)
+        if not undecodable:
+            return CellColumn(values)
+        return CellColumn(values, Unreadable(rows_at(undecodable, len(values)), bad_byte(self.codec)))
+
+    def formula_rows(self, part: Part) -> set[int]:
+        if self._is_plain:
+            return set()
+        # A new column is made of those that rules have read.
+        sources = self.batch.touched if part.source is None else {part.source}
+        return {
+            row for source in sources if source is not None for row in formula_rows(self.table.column(source).values)
+        }

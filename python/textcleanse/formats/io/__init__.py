@@ -1,0 +1,1 @@
+"""How bytes come from a file and reach one: opening, compression, encodings and permissions."""

@@ -1,0 +1,165 @@
+"""gzip, zstd, bzip2 and xz. Each library is imported when it is first needed."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from types import ModuleType
+from typing import NamedTuple, Protocol
+
+from textcleanse.errors import CleanseError
+from textcleanse.extras import import_extra
+from textcleanse.formats.io.streams import Sink, Stream
+
+_READ_BYTES = 256 << 10
+_GZIP_WINDOW = 31
+
+
+class _Packer(Protocol):
+    def compress(self, data: bytes, /) -> bytes: ...
+    def flush(self) -> bytes: ...
+
+
+class _Unpacker(Protocol):
+    @property
+    def eof(self) -> bool: ...
+    @property
+    def unused_data(self) -> bytes: ...
+    def decompress(self, data: bytes, max_length: int, /) -> bytes: ...
+
+
+class Compression(NamedTuple):
+    extensions: tuple[str, ...]
+    # A pattern for its first bytes, and how they usually begin.
+    magic: bytes
+    usual_start: bytes
+    packer: Callable[[], _Packer]
+    unpacker: Callable[[], _Unpacker]
+    error: Callable[[], type[Exception]]
+
+
+def _zstd() -> ModuleType:
+    return import_extra("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd", "zstd", "zstd")
+
+
+_COMPRESSIONS = (
+    Compression(
+        extensions=(".gz", ".gzip"),
+        magic=rb"\x1f\x8b",
+        usual_start=b"\x1f\x8b",
+        packer=lambda: import_module("zlib").compressobj(wbits=_GZIP_WINDOW),
+        unpacker=lambda: import_module("zlib").decompressobj(_GZIP_WINDOW),
+        error=lambda: import_module("zlib").error,
+    ),
+    Compression(
+        extensions=(".zst", ".zstd"),
+        # Parallel compressors start with a frame that is to be skipped.
+        magic=rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",
+        usual_start=b"\x28\xb5\x2f\xfd",
+        packer=lambda: _zstd().ZstdCompressor(),
+        unpacker=lambda: _zstd().ZstdDecompressor(),
+        error=lambda: _zstd().ZstdError,
+    ),
+    Compression(
+        extensions=(".bz2", ".bzip2"),
+        magic=rb"BZh[1-9](?:1AY&SY|\x17rE8P\x90)",
+        usual_start=b"BZh",
+        packer=lambda: import_module("bz2").BZ2Compressor(),
+        unpacker=lambda: import_module("bz2").BZ2Decompressor(),
+        error=lambda: OSError,
+    ),
+    Compression(
+        extensions=(".xz",),
+        magic=rb"\xfd7zXZ\x00",
+        usual_start=b"\xfd7zXZ\x00",
+        packer=lambda: import_module("lzma").LZMACompressor(),
+        unpacker=lambda: import_module("lzma").LZMADecompressor(),
+        error=lambda: import_module("lzma").LZMAError,
+    ),
+)
+BY_EXTENSION = {extension: compression for compression in _COMPRESSIONS for extension in compression.extensions}
+
+
+def compression_of(start: bytes, named: Compression | None) -> Compression | None:
+    """What a file's first bytes show. The name alone is not believed, since browsers unpack downloads."""
+    found = next((compression for compression in _COMPRESSIONS if re.match(compression.magic, start)), None)
+    if named and not found and named.usual_start.startswith(start[: len(named.usual_start)]):
+        raise damaged("the file ends before the data begins")
+    return found
+
+
+def damaged(detail: object) -> CleanseError:
+    return CleanseError(f"the compressed data is cut short or damaged: {detail}")
+
+
+class Decompressed:
+    """Streams one after another. `bz2.open` and `lzma.open` would take a damaged later one for the end of the file."""
+
+    def __init__(self, packed: Stream, compression: Compression, is_live: bool) -> None:
+        self._packed = packed
+        self._compression = compression
+        self._is_live = is_live
+        # None between streams.
+        self._unpacker: _Unpacker | None = None
+        self._unread = b""
+
+    def read(self, size: int) -> bytes:
+        parts = []
+        while size > 0 and (part := self._read_some(size)):
+            parts.append(part)
+            size -= len(part)
+            if self._is_live:
+                break
+        return b"".join(parts)
+
+    def _read_some(self, size: int) -> bytes:
+        while unpacker := self._unpacker or self._next_stream():
+            try:
+                data = unpacker.decompress(self._unread, size)
+            except self._compression.error() as error:
+                raise damaged(error) from None
+            # zlib hands back what it has not taken; the others keep it.
+            self._unread = unpacker.unused_data if unpacker.eof else getattr(unpacker, "unconsumed_tail", b"")
+            self._unpacker = None if unpacker.eof else unpacker
+            if data:
+                return data
+            if not unpacker.eof and not self._read_more():
+                raise damaged("the file ends in the middle")
+        return b""
+
+    def _next_stream(self) -> _Unpacker | None:
+        # Zeros may pad a stream.
+        while not self._unread.lstrip(b"\0"):
+            self._unread = b""
+            if not self._read_more():
+                return None
+        self._unread = self._unread.lstrip(b"\0")
+        return self._compression.unpacker()
+
+    def _read_more(self) -> bool:
+        more = self._packed.read(_READ_BYTES)
+        self._unread += more
+        return bool(more)
+
+
+class _Compressed:
+    def __init__(self, out: Sink, packer: _Packer) -> None:
+        self._out = out
+        self._packer = packer
+
+    def write(self, data: bytes) -> None:
+        self._out.write(self._packer.compress(data))
+
+
+@contextmanager
+def compressed(out: Sink, compression: Compression | None) -> Iterator[Sink]:
+    """After an error the stream gets no proper end, so that no reader takes it for whole."""
+    if compression is None:
+        yield out
+        return
+    packer = compression.packer()
+    yield _Compressed(out, packer)
+    out.write(packer.flush())

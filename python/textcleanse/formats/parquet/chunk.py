@@ -1,0 +1,59 @@
+"""One row group."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from textcleanse.batches.table import TableBatch
+from textcleanse.errors import CleanseError
+from textcleanse.formats.base import Chunk, Excerpt, RowFaults
+from textcleanse.formats.convert.values import distinct_names, items
+from textcleanse.formats.parquet.reader import RowGroup, pa
+from textcleanse.tables.base import Part
+from textcleanse.tables.pyarrow import PyArrow
+
+
+class _Library(PyArrow):
+    forgives_names = True
+
+
+LIBRARY = _Library()
+
+
+class ParquetChunk(Chunk):
+    batch: TableBatch
+
+    def __init__(self, group: RowGroup) -> None:
+        self.group = group
+        self.batch = TableBatch(LIBRARY, group)
+
+    def excerpts(self, rows: list[int]) -> list[Excerpt]:
+        names = distinct_names(self.group.schema.names)
+        columns = (_for_rejects(self.group.exact_column(position), rows) for position in range(len(names)))
+        records = (dict(zip(names, values, strict=True)) for values in zip(*columns, strict=True))
+        return list(map(Excerpt, rows, records))
+
+    def columns(self, faults: RowFaults) -> list[Part]:
+        return [
+            part._replace(values=self.group.exact_column(part.source or 0)) if part.values is None else part
+            for part in self.batch.parts()
+        ]
+
+
+def _for_rejects(column: Any, rows: list[int]) -> list[Any]:
+    """Values that JSON can hold, whatever the column's type."""
+    picked = LIBRARY.take(column, rows)
+    try:
+        return list(map(_without_bytes, items(picked)))
+    except (CleanseError, ValueError, OverflowError, pa.ArrowException):
+        # Such as a date after the year 9999, which Python lacks.
+        return [picked.slice(at, 1).combine_chunks().to_string(skip_new_lines=True) for at in range(len(picked))]
+
+
+def _without_bytes(value: object) -> object:
+    if isinstance(value, bytes):
+        return f"0x{value.hex()}"
+    if isinstance(value, Mapping):
+        return {key: _without_bytes(item) for key, item in value.items()}
+    return list(map(_without_bytes, value)) if isinstance(value, list | tuple) else value

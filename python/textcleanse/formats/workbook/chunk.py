@@ -1,0 +1,67 @@
+"""The rows of a sheet's table. A workbook is read whole, so they are one chunk."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from textcleanse import rows
+from textcleanse._native import Sheet
+from textcleanse.formats.base import Chunk, Excerpt, RowFaults
+from textcleanse.formats.cells import CellBatch, CellColumn, CellTable, ListCells, TextColumns
+from textcleanse.tables.base import Part
+
+_UNCALCULATED = (
+    "the cell holds a formula that has not been calculated, so its value is unknown; "
+    "open the workbook and save it, or use --uncalculated empty"
+)
+
+
+class Table(NamedTuple):
+    sheet: Sheet
+    names: list[str]
+    # Its first row, from 0.
+    top: int
+    has_header: bool
+    uncalculated: str
+
+
+class SheetChunk(Chunk):
+    batch: CellBatch
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self._first = table.top + table.has_header
+        # Each row's place in the sheet. Blank rows are no rows.
+        self.places = [row for row in table.sheet.rows() if row >= self._first]
+        self._uncalculated: dict[int, list[int]] = {}
+        self.cells = CellTable(table.names, len(self.places), self._take)
+        self.batch = CellBatch(ListCells(), self.cells, TextColumns())
+
+    def _take(self, position: int) -> CellColumn:
+        values, errors, self._uncalculated[position] = self.table.sheet.column(position, self._first)
+        return CellColumn(values, spared=rows.at(errors, len(values)) if errors else 0)
+
+    def extent(self) -> int:
+        return max(self.places, default=0) + 1
+
+    def offsets(self) -> list[int]:
+        return self.places
+
+    def excerpts(self, rows: list[int]) -> list[Excerpt]:
+        """A rejected row loses its formulas, so the rejects hold those."""
+        width = len(self.table.names)
+        cells = (self.table.sheet.row(self.places[row], True) for row in rows)
+        return [
+            Excerpt(self.places[row], one + [None] * (width - len(one))) for row, one in zip(rows, cells, strict=True)
+        ]
+
+    def columns(self, faults: RowFaults) -> list[Part]:
+        parts = super().columns(faults)
+        if self.table.uncalculated == "error":
+            # A column that a rule has read and removed may live on in another.
+            written = {part.source for part in parts}
+            has_new_columns = None in written
+            for position, places in self._uncalculated.items():
+                if position in written or has_new_columns:
+                    faults.add(places, _UNCALCULATED, self.table.names[position])
+        return parts
