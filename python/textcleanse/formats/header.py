@@ -7,6 +7,7 @@ row that is no comment and no title. In doubt it is the earlier row, so that no 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from textcleanse.formats.sample import Row, Sample
@@ -118,8 +119,10 @@ def _is_much_sparser(sample: Sample, row: Row) -> bool:
 
 def _is_above_plainer_header(sample: Sample, row: Row) -> bool:
     """It has as many cells as a row just below, which has words above a column of figures."""
-    for other in sample.below(row)[:_MOST_FULL_TITLES]:
-        if len(other.filled) < len(row.filled) or not other.has_distinct_cells or other.has_figures:
+    below = sample.below(row)
+    least = min(len(row.filled), sample.usual_reach(below))
+    for other in below[:_MOST_FULL_TITLES]:
+        if len(other.filled) < least or not other.has_distinct_cells or other.has_figures:
             continue
         is_set_apart = sample.has_gap(row, other) or row.has_figures or (row.is_spaced and not other.is_spaced)
         is_sparser = len(other.filled - {0}) > len(row.filled - {0})
@@ -131,12 +134,13 @@ def _is_above_plainer_header(sample: Sample, row: Row) -> bool:
 def _is_among_notes(sample: Sample, row: Row) -> bool:
     """Notes can be as wide as the table, but they leave columns unnamed, and a gap and a longer block follow."""
     below = sample.below(row)
-    after_gap = next((at for at, other in enumerate(below) if sample.has_gap(row, other)), len(below))
-    if 2 * after_gap >= len(below) or sample.names_all_below(row):
+    if sample.names_all_below(row):
         return False
-    first = below[after_gap]
-    has_figures = first.has_figures or any(other.has_figures for other in below[:after_gap])
-    return not has_figures and len(first.filled) > 1 and sample.names_all_below(first) and not sample.is_data(first)
+    for count, (upper, first) in enumerate(pairwise([row, *below[: len(below) // 2]])):
+        is_heading = len(first.filled) > 1 and not first.has_figures and sample.names_all_below(first)
+        if sample.has_gap(upper, first) and is_heading and not sample.is_data(first):
+            return 2 * sum(note.has_figures for note in below[:count]) <= count
+    return False
 
 
 def _has_row_names(sample: Sample, row: Row) -> bool:

@@ -40,7 +40,7 @@ class Row:
     @property
     def is_spaced(self) -> bool:
         """Whether a space follows a separator, as it follows a comma in a sentence."""
-        return any(self.cells[column].startswith(" ") for column in self.filled - {0})
+        return any(self.cells[column].startswith(" ") for column in self.filled if column - 1 in self.filled)
 
     @property
     def reads_as_title(self) -> bool:
