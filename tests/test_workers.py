@@ -11,7 +11,7 @@ def dawdle(rng):
     time.sleep(rng.choice([0, 0, 0.001, 0.004]))
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("failing", [None, "read", "work", "finish"])
 def test_chunks_are_finished_in_order_up_to_the_first_error(seed, failing):
     rng, finished, leads = random.Random(seed), [], []
@@ -28,7 +28,13 @@ def test_chunks_are_finished_in_order_up_to_the_first_error(seed, failing):
 
     def run():
         items = (step("read", item) for item in range(50))
-        in_order(items, work, lambda item: finished.append(step("finish", item)), is_live=False)
+        in_order(
+            items,
+            work,
+            lambda item: finished.append(step("finish", item)),
+            is_live=False,
+            finish_can_block=seed % 2 == 1,
+        )
 
     if failing:
         with pytest.raises(OSError, match=r"^30$"):

@@ -66,7 +66,7 @@ def cleanse_file(
             _rejects_file(outputs, rejects) as rejects_file,
         ):
             writer = source.writer(out, writing) or _converter(source, out, writing)
-            return Job(rules, source, writer, rejects_file, progress).run()
+            return Job(rules, source, writer, rejects_file, progress).run(outputs.can_block)
 
 
 def as_rules(recipe: RecipeLike) -> Rules:

@@ -79,9 +79,9 @@ class Job:
         self._rejected = 0
         self._changed = Counter[str]()
 
-    def run(self) -> Counts:
+    def run(self, output_can_block: bool) -> Counts:
         chunks = prime(self._rules, self._source, self._run)
-        in_order(chunks, self._work, self._finish, self._source.input.is_live)
+        in_order(chunks, self._work, self._finish, self._source.input.is_live, output_can_block)
         self._wildcards.check()
         self._writer.finish()
         ids = {name: id_type for found in self._run.detected.values() for name, id_type in found.items()}

@@ -71,6 +71,8 @@ class Outputs:
     def __init__(self, origins: Iterable[Origin] = ()) -> None:
         # The inputs. A new file is readable by no more people than they are.
         self.origins = list(origins)
+        # Whether one of them is a pipe or the like, whose reader may pause.
+        self.can_block = False
         self._partials: list[_Partial] = []
         self._cleanup = ExitStack()
 
@@ -90,12 +92,13 @@ class Outputs:
                 return self._through(io.FileIO(descriptor, "w", closefd=False))
             if os.path.exists(path) and not os.path.isfile(path):
                 # A pipe or a device is written to, not replaced.
-                return _Unbuffered(self._cleanup.enter_context(io.FileIO(path, "w")))
+                return self._through(self._cleanup.enter_context(io.FileIO(path, "w")))
             if not os.path.basename(path):
                 raise ConfigError(f"the output {path!r} is named as a folder; give the name of a file")
             return _Unbuffered(self._create(path))
 
     def _through(self, stream: BinaryIO) -> Sink:
+        self.can_block = True
         with suppress(io.UnsupportedOperation):
             if self._origin_at(os.fstat(stream.fileno())):
                 raise ConfigError("the output is sent to the input file itself; to replace that, name it with -o")
