@@ -57,11 +57,16 @@ fn lone_returns(bytes: &[u8]) -> usize {
 /// Whether any byte `is` something. For values, which are short, this beats `memchr` and a byte loop.
 #[inline(always)]
 fn any_byte(bytes: &[u8], is: impl Fn(u8) -> bool + Copy) -> bool {
+    #[inline(always)]
     fn any_in<const N: usize>(bytes: &[u8; N], is: impl Fn(u8) -> bool) -> bool {
         bytes.iter().fold(0, |any, &byte| any | u8::from(is(byte))) != 0
     }
     if let Some(last) = bytes.last_chunk::<16>() {
-        any_in(last, is) || bytes.as_chunks::<16>().0.iter().any(|chunk| any_in(chunk, is))
+        let mut found = any_in(last, is);
+        for chunk in bytes.as_chunks::<16>().0 {
+            found |= any_in(chunk, is);
+        }
+        found
     } else if let Some((first, last)) = bytes.first_chunk::<8>().zip(bytes.last_chunk::<8>()) {
         any_in(first, is) | any_in(last, is)
     } else {

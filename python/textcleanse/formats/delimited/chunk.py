@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from textcleanse._native import CsvChunk, formula_rows
 from textcleanse.batches.base import Unreadable
 from textcleanse.formats.base import TextChunk
@@ -15,6 +17,14 @@ from textcleanse.tables.base import Part
 _LIBRARY = TextCells()
 
 
+def _take(parsed: CsvChunk, codec: Codec, position: int) -> CellColumn:
+    """Not a method: a chunk that its own table refers to would keep its memory until the next collection."""
+    values, undecodable = parsed.column(position, codec.decode_cells)
+    if not undecodable:
+        return CellColumn(values)
+    return CellColumn(values, Unreadable(rows_at(undecodable, len(values)), bad_byte(codec)))
+
+
 class DelimitedChunk(TextChunk):
     batch: CellBatch
     parsed: CsvChunk
@@ -23,14 +33,8 @@ class DelimitedChunk(TextChunk):
         self.parsed = parsed
         self.codec = codec
         self._is_plain = layout.dialect == PLAIN
-        self.table = CellTable(layout.names, len(parsed), self._take)
+        self.table = CellTable(layout.names, len(parsed), partial(_take, parsed, codec))
         self.batch = CellBatch(_LIBRARY, self.table, text_columns)
-
-    def _take(self, position: int) -> CellColumn:
-        values, undecodable = self.parsed.column(position, self.codec.decode_cells)
-        if not undecodable:
-            return CellColumn(values)
-        return CellColumn(values, Unreadable(rows_at(undecodable, len(values)), bad_byte(self.codec)))
 
     def formula_rows(self, part: Part) -> set[int]:
         if self._is_plain:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -33,9 +32,8 @@ class _Unpacker(Protocol):
 
 class Compression(NamedTuple):
     extensions: tuple[str, ...]
-    # A pattern for its first bytes, and how they usually begin.
-    magic: bytes
-    usual_start: bytes
+    # What its first bytes can be.
+    magic: tuple[bytes, ...]
     packer: Callable[[], _Packer]
     unpacker: Callable[[], _Unpacker]
     error: Callable[[], type[Exception]]
@@ -48,8 +46,7 @@ def _zstd() -> ModuleType:
 _COMPRESSIONS = (
     Compression(
         extensions=(".gz", ".gzip"),
-        magic=rb"\x1f\x8b",
-        usual_start=b"\x1f\x8b",
+        magic=(b"\x1f\x8b",),
         packer=lambda: import_module("zlib").compressobj(wbits=_GZIP_WINDOW),
         unpacker=lambda: import_module("zlib").decompressobj(_GZIP_WINDOW),
         error=lambda: import_module("zlib").error,
@@ -57,24 +54,22 @@ _COMPRESSIONS = (
     Compression(
         extensions=(".zst", ".zstd"),
         # Parallel compressors start with a frame that is to be skipped.
-        magic=rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",
-        usual_start=b"\x28\xb5\x2f\xfd",
+        magic=(b"\x28\xb5\x2f\xfd", *(b"%c\x2a\x4d\x18" % first for first in range(0x50, 0x60))),
         packer=lambda: _zstd().ZstdCompressor(),
         unpacker=lambda: _zstd().ZstdDecompressor(),
         error=lambda: _zstd().ZstdError,
     ),
     Compression(
         extensions=(".bz2", ".bzip2"),
-        magic=rb"BZh[1-9](?:1AY&SY|\x17rE8P\x90)",
-        usual_start=b"BZh",
+        # The level, then the start of a block or the end of the stream.
+        magic=tuple(b"BZh%d%s" % (level, then) for level in range(1, 10) for then in (b"1AY&SY", b"\x17rE8P\x90")),
         packer=lambda: import_module("bz2").BZ2Compressor(),
         unpacker=lambda: import_module("bz2").BZ2Decompressor(),
         error=lambda: OSError,
     ),
     Compression(
         extensions=(".xz",),
-        magic=rb"\xfd7zXZ\x00",
-        usual_start=b"\xfd7zXZ\x00",
+        magic=(b"\xfd7zXZ\x00",),
         packer=lambda: import_module("lzma").LZMACompressor(),
         unpacker=lambda: import_module("lzma").LZMADecompressor(),
         error=lambda: import_module("lzma").LZMAError,
@@ -85,8 +80,8 @@ BY_EXTENSION = {extension: compression for compression in _COMPRESSIONS for exte
 
 def compression_of(start: bytes, named: Compression | None) -> Compression | None:
     """What a file's first bytes show. The name alone is not believed, since browsers unpack downloads."""
-    found = next((compression for compression in _COMPRESSIONS if re.match(compression.magic, start)), None)
-    if named and not found and named.usual_start.startswith(start[: len(named.usual_start)]):
+    found = next((compression for compression in _COMPRESSIONS if start.startswith(compression.magic)), None)
+    if named and not found and any(magic.startswith(start) for magic in named.magic):
         raise damaged("the file ends before the data begins")
     return found
 

@@ -74,10 +74,11 @@ class Edit(NamedTuple):
 
 
 class JsonBatch(Batch):
-    def __init__(self, parsed: JsonChunk, text: bytes, by_line: bool, bad_byte: str) -> None:
+    def __init__(self, parsed: JsonChunk, by_line: bool, bad_byte: str) -> None:
         """`bad_byte` is why a value fails that is not UTF-8."""
         self.size = len(parsed)
-        self.text = text
+        # The records' text, once a rule has changed it.
+        self.edited: bytes | None = None
         self._by_line = by_line
         self._bad_byte = bad_byte
         self._parsed: JsonChunk | None = parsed
@@ -86,14 +87,14 @@ class JsonBatch(Batch):
     def parsed(self) -> JsonChunk:
         """The records as they now are. After the last edit nothing needs to read them again."""
         if self._parsed is None:
-            self._parsed = JsonChunk(self.text, self._by_line)
+            self._parsed = JsonChunk(self.edited or b"", self._by_line)
             if len(self._parsed) != self.size:
                 raise CleanseError("a record would be nested more than 200 deep")
         return self._parsed
 
     def _edit(self, edits: list[Edit]) -> None:
         if edits:
-            self.text = self.parsed.edit(edits)
+            self.edited = self.parsed.edit(edits)
             self._parsed = None
 
     def _rows_at(self, positions: Sequence[int]) -> Rows:

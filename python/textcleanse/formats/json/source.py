@@ -49,12 +49,12 @@ class JsonSource(Source):
                 continue
             # A CR at the very end may be half of a CRLF.
             if end := 1 + (at if (at := pending.rfind(b"\n")) >= 0 else pending.rfind(b"\r", 0, -1)):
-                yield self._chunk(pending[:end])
+                yield self._chunk(pending, end)
             pending, least_rows = text.more(pending[end:]), 0
         yield self._chunk(pending)
 
-    def _chunk(self, text: bytes) -> Callable[[], Chunk]:
-        return partial(_JsonChunk, text, self._by_line, self._text.codec)
+    def _chunk(self, text: bytes, end: int | None = None) -> Callable[[], Chunk]:
+        return partial(_JsonChunk, text, end, self._by_line, self._text.codec)
 
     def _read_whole(self) -> bytes:
         parts, size = [self._pending], len(self._pending)
@@ -71,10 +71,10 @@ class JsonSource(Source):
 class _JsonChunk(TextChunk):
     batch: JsonBatch
 
-    def __init__(self, text: bytes, by_line: bool, codec: Codec) -> None:
-        self.parsed = JsonChunk(text, by_line)
+    def __init__(self, text: bytes, end: int | None, by_line: bool, codec: Codec) -> None:
+        self.parsed = JsonChunk(text, by_line, end)
         self.codec = codec
-        self.batch = JsonBatch(self.parsed, text, by_line, bad_byte(codec))
+        self.batch = JsonBatch(self.parsed, by_line, bad_byte(codec))
 
     def json_records(self, faults: RowFaults) -> list[str]:
         parsed = self.batch.parsed
@@ -103,7 +103,9 @@ class _JsonWriter(Writer[_Rendered]):
 
     def render(self, chunk: Chunk, rejected: list[int]) -> _Rendered:
         assert isinstance(chunk, _JsonChunk)
-        text = chunk.batch.parsed.leave_out(rejected) if rejected or chunk.parsed.broken() else chunk.batch.text
+        text = chunk.batch.edited
+        if text is None or rejected or chunk.parsed.broken():
+            text = chunk.batch.parsed.leave_out(rejected)
         return _Rendered(text, chunk.codec, chunk.extent())
 
     def write(self, rendered: _Rendered) -> None:

@@ -19,23 +19,61 @@ impl ArrowData {
     }
 
     /// A column whose text stays where it is in `bytes`. Each cell must be UTF-8.
+    #[inline]
     pub fn pointing_into(bytes: &Buffer, cells: impl ExactSizeIterator<Item = Option<Text>>) -> Self {
-        let (mut nulls, mut unescaped) = (NullBufferBuilder::new(cells.len()), Vec::new());
-        let views = cells.map(|cell| {
-            nulls.append(cell.is_some());
-            match cell {
-                Some(Text::At(range)) => view(&bytes[range.start..], bytes[range.clone()].len(), 0, range.start),
-                Some(Text::Unescaped(text)) => {
-                    unescaped.extend_from_slice(&text);
-                    view(&text, text.len(), 1, unescaped.len() - text.len())
-                }
-                None => 0,
-            }
-        });
-        let views = views.collect::<Vec<_>>().into();
+        let mut column = FileCells::new(bytes, cells.len());
+        for cell in cells {
+            column.push(cell);
+        }
+        column.finish()
+    }
+}
+
+/// Builds a column whose text stays where it is in a file's bytes.
+pub struct FileCells<'a> {
+    bytes: &'a Buffer,
+    views: Vec<u128>,
+    nulls: NullBufferBuilder,
+    unescaped: Vec<u8>,
+}
+
+impl<'a> FileCells<'a> {
+    pub fn new(bytes: &'a Buffer, capacity: usize) -> Self {
+        Self {
+            bytes,
+            views: Vec::with_capacity(capacity),
+            nulls: NullBufferBuilder::new(capacity),
+            unescaped: Vec::new(),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.views.len()
+    }
+
+    /// The text must be UTF-8.
+    #[inline(always)]
+    pub fn push(&mut self, cell: Option<Text>) {
+        self.nulls.append(cell.is_some());
+        let view = match cell {
+            Some(Text::At(range)) => view(&self.bytes[range.start..], self.bytes[range.clone()].len(), 0, range.start),
+            Some(Text::Unescaped(text)) => self.keep(text),
+            None => 0,
+        };
+        self.views.push(view);
+    }
+
+    #[inline(never)]
+    fn keep(&mut self, text: Vec<u8>) -> u128 {
+        self.unescaped.extend_from_slice(&text);
+        view(&text, text.len(), 1, self.unescaped.len() - text.len())
+    }
+
+    pub fn finish(mut self) -> ArrowData {
+        let buffers = [self.bytes.clone(), self.unescaped.into()].into();
         // SAFETY: each view lies within its buffer, and callers have checked that the cells are UTF-8.
-        Self::of(Arc::new(unsafe {
-            StringViewArray::new_unchecked(views, [bytes.clone(), unescaped.into()].into(), nulls.finish())
+        ArrowData::of(Arc::new(unsafe {
+            StringViewArray::new_unchecked(self.views.into(), buffers, self.nulls.finish())
         }))
     }
 }

@@ -31,7 +31,7 @@ use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{PyBytes, PyCapsule};
 use textcleanse_core::Plan;
 
-pub use self::cells::TextCells;
+pub use self::cells::{FileCells, TextCells};
 pub use self::groups::Groups;
 use crate::errors::{Failures, Stop, cleanse_error};
 

@@ -37,13 +37,13 @@ struct NewCells {
 }
 
 impl NewCells {
-    #[inline]
+    #[inline(always)]
     fn changed(&self, row: usize) -> Option<&[u8]> {
         let text = self.values.get(row).unwrap_or_default();
         self.old.as_ref().is_none_or(|old| old.get(row) != Some(text)).then_some(text)
     }
 
-    #[inline]
+    #[inline(always)]
     fn to_write(&self, row: usize) -> Option<&[u8]> {
         self.encoded.as_ref().and_then(|encoded| encoded.get(row)).or_else(|| self.changed(row))
     }

@@ -9,7 +9,7 @@ use textcleanse_files::count_lines;
 use textcleanse_files::json::{Change, Edit, Layout, Target, Value};
 
 use super::{Excerpt, broken_excerpts, excerpts, share};
-use crate::arrow::{ArrowData, TextCells};
+use crate::arrow::{ArrowData, FileCells, TextCells};
 use crate::errors::cleanse_error;
 
 /// The JSON records in some bytes. An edit gives new bytes, with the same rows.
@@ -38,11 +38,11 @@ pub struct JsonField {
     undecodable: Vec<usize>,
 }
 
-/// `formats.json.batch._Edit`.
+/// `formats.json.batch.Edit`.
 #[derive(FromPyObject)]
 struct EditSpec {
     name: String,
-    /// "found", "made", "beside", "sibling" or "remove".
+    /// "found", "made", "beside" or "sibling".
     target: String,
     /// The suffix or key that the target needs.
     key: String,
@@ -55,9 +55,12 @@ struct EditSpec {
 
 #[pymethods]
 impl JsonChunk {
+    /// It takes the bytes up to `end`.
     #[new]
-    fn new(py: Python, bytes: PyBackedBytes, by_line: bool) -> PyResult<Self> {
-        let bytes = share(bytes);
+    #[pyo3(signature = (bytes, by_line, end = None))]
+    fn new(py: Python, bytes: PyBackedBytes, by_line: bool, end: Option<usize>) -> PyResult<Self> {
+        let end = end.unwrap_or(bytes.len());
+        let bytes = share(bytes).slice_with_length(0, end);
         let layout = py.detach(|| if by_line { Ok(Layout::of_lines(&bytes)) } else { Layout::of_document(&bytes) });
         match layout {
             Ok(layout) => Ok(Self { bytes, layout, is_utf8: OnceLock::new() }),
@@ -153,7 +156,7 @@ impl JsonChunk {
 
     fn read_field(&self, name: &str) -> JsonField {
         let (rows, is_utf8) = (self.layout.len(), self.is_utf8());
-        let mut slots = Vec::with_capacity(rows);
+        let mut slots = FileCells::new(&self.bytes, rows);
         let mut starts = Vec::with_capacity(rows + 1);
         let mut absent = BooleanBufferBuilder::new(rows);
         let mut others = HashMap::new();
@@ -186,7 +189,7 @@ impl JsonChunk {
         starts.push(slots.len());
         JsonField {
             starts: (slots.len() > rows || !listed.is_empty()).then_some(starts),
-            strings: ArrowData::pointing_into(&self.bytes, slots.into_iter()),
+            strings: slots.finish(),
             others,
             absent: absent.as_slice().to_vec(),
             listed,

@@ -87,16 +87,7 @@ impl Dialect {
         (self.past_spaces(cell, closing + 1) == cell.len()).then_some(opening + 1..closing)
     }
 
-    #[inline]
     pub(super) fn text(self, bytes: &[u8], cell: Range<usize>) -> Text {
-        match (self.quoting, &bytes[cell.clone()]) {
-            (Quoting::Csv, [QUOTE, inner @ .., QUOTE]) if !has_quote(inner) => Text::At(cell.start + 1..cell.end - 1),
-            (Quoting::Csv, [QUOTE | b' ', ..]) | (Quoting::Backslash, _) => self.unusual_text(bytes, cell),
-            _ => Text::At(cell),
-        }
-    }
-
-    fn unusual_text(self, bytes: &[u8], cell: Range<usize>) -> Text {
         let inside = self.inside_quotes(&bytes[cell.clone()]);
         let escape = match self.quoting {
             Quoting::Backslash => BACKSLASH,
@@ -130,20 +121,15 @@ impl Dialect {
         self.quoting != Quoting::None || !(would_be_blank_line || any_byte(text, |byte| self.ends_cell(byte)))
     }
 
-    /// Appends `text` in the manner of the cell `old`, which is empty for a new cell.
-    #[inline]
-    pub(super) fn push_cell(self, text: &[u8], old: &[u8], out: &mut Vec<u8>) {
-        let is_quoted = old.first() == Some(&QUOTE);
-        let is_usual = self.quoting == Quoting::Csv
-            && !any_byte(text, |byte| self.ends_cell(byte) | (byte == QUOTE))
-            && match old {
-                [QUOTE, inner @ .., QUOTE] => !has_quote(inner),
-                [QUOTE | b' ', ..] => !has_quote(old),
-                _ => true,
-            };
-        if !is_usual {
-            return self.push_unusual_cell(text, old, out);
+    /// As `push_cell`, but quicker. `old` must be plain RFC 4180.
+    #[inline(always)]
+    pub(super) fn push_regular_cell(self, text: &[u8], old: &[u8], out: &mut Vec<u8>) {
+        if any_byte(text, |byte| self.ends_cell(byte) | (byte == QUOTE)) {
+            out.push(QUOTE);
+            self.push_escaped(text, old, false, out);
+            return out.push(QUOTE);
         }
+        let is_quoted = old.first() == Some(&QUOTE);
         // The quotes are always written and sometimes kept, since a branch on them could not be predicted.
         out.push(QUOTE);
         out.truncate(out.len() - usize::from(!is_quoted));
@@ -152,7 +138,8 @@ impl Dialect {
         out.truncate(out.len() - usize::from(!is_quoted));
     }
 
-    fn push_unusual_cell(self, text: &[u8], old: &[u8], out: &mut Vec<u8>) {
+    /// Appends `text` in the manner of the cell `old`, which is empty for a new cell.
+    pub(super) fn push_cell(self, text: &[u8], old: &[u8], out: &mut Vec<u8>) {
         if self.quoting == Quoting::None {
             return out.extend_from_slice(text);
         }
@@ -186,11 +173,13 @@ impl Dialect {
 
     fn push_escaped(self, text: &[u8], old: &[u8], is_bare: bool, out: &mut Vec<u8>) {
         if self.quoting == Quoting::Csv {
-            for piece in text.split_inclusive(|&byte| byte == QUOTE) {
-                out.extend_from_slice(piece);
-                out.extend(piece.last().filter(|&&last| last == QUOTE));
+            let mut done = 0;
+            for at in memchr::memchr_iter(QUOTE, text) {
+                // The quote also starts the next piece.
+                out.extend_from_slice(&text[done..=at]);
+                done = at;
             }
-            return;
+            return out.extend_from_slice(&text[done..]);
         }
         // Some writers double every backslash, and others only those that would escape something.
         let doubles_all = memchr::memmem::find(old, b"\\\\").is_some() || !old.contains(&BACKSLASH);

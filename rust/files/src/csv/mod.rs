@@ -13,6 +13,7 @@ pub use dialect::{Dialect, Quoting};
 pub use quotes::{FirstQuoted, QuoteCounts};
 pub use splice::{Output, write_rows};
 
+use self::dialect::{QUOTE, has_quote};
 use crate::{Broken, Text, past_line_end};
 
 /// How many cells a row may have.
@@ -33,6 +34,9 @@ impl Width {
 pub struct Layout {
     dialect: Dialect,
     width: Width,
+    /// Whether all is plain RFC 4180, so that a cell's first byte tells if it is quoted.
+    is_regular: bool,
+    has_doubled_quotes: bool,
     /// For each row: the position of its first cell, then one past the end of each cell.
     fences: Vec<u32>,
     /// Where each row's fences start, and where the last row's stop.
@@ -78,8 +82,16 @@ impl Layout {
         self.fences(row).get(column..column + 2).map(|pair| pair[0] as usize..pair[1] as usize - 1)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn text(&self, bytes: &[u8], row: usize, column: usize) -> Option<Text> {
-        self.cell(row, column).map(|cell| self.dialect.text(bytes, cell))
+        let cell = self.cell(row, column)?;
+        if !self.is_regular {
+            return Some(self.dialect.text(bytes, cell));
+        }
+        // Whether a cell is quoted could not be predicted, so nothing branches on it.
+        let quotes = usize::from(bytes.get(cell.start) == Some(&QUOTE));
+        let inner = cell.start + quotes..cell.end - quotes;
+        let has_escapes = self.has_doubled_quotes && has_quote(&bytes[inner.clone()]);
+        Some(if has_escapes { self.dialect.text(bytes, cell) } else { Text::At(inner) })
     }
 }

@@ -40,13 +40,25 @@ impl Layout {
         if may_be_regular && !layout.read_regular(lines) {
             layout = Self::empty(dialect, width);
         }
-        while layout.read_row(lines, is_last) {}
+        while layout.read_row(lines, is_last) {
+            layout.is_regular = false;
+        }
         layout.consumed = skip_blank_lines(lines, layout.consumed);
         layout
     }
 
     fn empty(dialect: Dialect, width: Width) -> Self {
-        Self { dialect, width, fences: Vec::new(), rows: vec![0], broken: Vec::new(), escaped_quote: None, consumed: 0 }
+        Self {
+            dialect,
+            width,
+            is_regular: dialect.quoting == Quoting::Csv,
+            has_doubled_quotes: false,
+            fences: Vec::new(),
+            rows: vec![0],
+            broken: Vec::new(),
+            escaped_quote: None,
+            consumed: 0,
+        }
     }
 
     fn read_lines(&mut self, bytes: &[u8]) {
@@ -70,7 +82,9 @@ impl Layout {
             self.fences.push(start as u32);
             for cell in record.iter() {
                 if cell.first() == Some(&QUOTE) {
-                    row_quotes = row_quotes.zip(quotes_if_closed(cell)).map(|(before, more)| before + more);
+                    let cell_quotes = quotes_if_closed(cell);
+                    self.has_doubled_quotes |= cell_quotes > Some(2);
+                    row_quotes = row_quotes.zip(cell_quotes).map(|(before, more)| before + more);
                 }
                 fence += cell.len() + 1;
                 self.fences.push(fence as u32);
@@ -146,7 +160,7 @@ impl Layout {
         &self.fences[self.rows[self.len()] as usize..]
     }
 
-    #[inline]
+    #[inline(always)]
     fn finish_row(&mut self, bytes: &[u8], end: usize) {
         if self.open_row().len() - 1 != self.width.cells {
             return self.finish_uneven_row(bytes, end);
@@ -155,6 +169,7 @@ impl Layout {
         self.consumed = end;
     }
 
+    #[cold]
     fn finish_uneven_row(&mut self, bytes: &[u8], end: usize) {
         let (fences, width) = (self.open_row(), self.width.cells);
         let cells = fences.len() - 1;

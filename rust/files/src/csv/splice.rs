@@ -44,13 +44,22 @@ impl Layout {
                 if let Some(text) = values(row) {
                     let cell = self.cell(row, *column).expect("the row is whole");
                     splicer.skip(cell.clone());
-                    self.dialect.push_cell(text, &bytes[cell], splicer.out);
+                    self.push_cell(text, &bytes[cell], splicer.out);
                 }
             }
         }
         splicer.copy_to(self.consumed);
         // Gaps are skipped on the way to a position past their start, so all have been by now.
         debug_assert!(splicer.gaps.is_empty());
+    }
+
+    #[inline(always)]
+    fn push_cell(&self, text: &[u8], old: &[u8], out: &mut Vec<u8>) {
+        if self.is_regular {
+            self.dialect.push_regular_cell(text, old, out)
+        } else {
+            self.dialect.push_cell(text, old, out)
+        }
     }
 
     fn rebuild_row<'a, V: Fn(usize) -> Option<&'a [u8]>>(
@@ -72,7 +81,7 @@ impl Layout {
             let cell = output.source.and_then(|source| self.cell(row, source));
             let old = &bytes[cell.clone().unwrap_or_default()];
             match output.values.as_ref().and_then(|values| values(row)) {
-                Some(text) => self.dialect.push_cell(text, old, out),
+                Some(text) => self.push_cell(text, old, out),
                 None => out.extend_from_slice(old),
             }
             if cell.is_some() || out.len() > before || cells >= width {
@@ -104,7 +113,7 @@ pub fn write_rows<'a>(rows: usize, columns: &[impl Fn(usize) -> &'a [u8]], separ
         let start = out.len();
         for (index, column) in columns.iter().enumerate() {
             out.extend((index > 0).then_some(separator));
-            dialect.push_cell(column(row), b"", out);
+            dialect.push_regular_cell(column(row), b"", out);
         }
         if columns.len() == 1 {
             keep_from_being_blank(dialect, 1, start, out);

@@ -28,7 +28,7 @@ pub(super) enum Place<'a> {
 
 impl Layout {
     /// Shows `visit` each value that `name` has in a record.
-    #[inline]
+    #[inline(always)]
     pub fn values(&self, bytes: &[u8], row: usize, name: &str, mut visit: impl FnMut(Value)) -> Reach {
         self.find(bytes, row, name, |members, index| visit(value(bytes, wide(&members[index].value))))
     }
@@ -46,25 +46,33 @@ impl Layout {
         is_blocked
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn find(&self, bytes: &[u8], row: usize, name: &str, mut visit: impl FnMut(&[Member], usize)) -> Reach {
         let members = self.members(row);
         let mut reach = Reach::default();
         if self.plain_keys {
             for (index, member) in members.iter().enumerate() {
-                if bytes[member.key.start as usize + 1..member.key.end as usize - 1] == *name.as_bytes() {
+                let key = wide(&member.key);
+                if key.end - key.start == name.len() + 2 && starts_with(&bytes[key.start + 1..], name.as_bytes()) {
                     visit(members, index);
                     reach.members += 1;
                 }
             }
         }
-        if reach.members > 0 { reach } else { find(bytes, members, name, &mut visit) }
+        let is_settled = reach.members > 0 || (self.plain_keys && name.is_ascii() && !name.contains('.'));
+        if is_settled { reach } else { find(bytes, members, name, &mut visit) }
     }
 
     /// Shows `visit` each place where a value for `name` belongs.
     pub(super) fn places(&self, bytes: &[u8], row: usize, name: &str, visit: &mut dyn FnMut(Place)) {
         places(bytes, self.record(row).start, self.members(row), name, visit);
     }
+}
+
+/// Whether `bytes` start with `name`. For keys, which are short, this beats a call of `memcmp`.
+#[inline(always)]
+fn starts_with(bytes: &[u8], name: &[u8]) -> bool {
+    bytes.iter().zip(name).all(|(one, other)| one == other)
 }
 
 /// The positions of the members that have this key.
