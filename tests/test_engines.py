@@ -1,8 +1,6 @@
 """One set of recipes and joins on every engine, against the result in memory. Spark and Dask run for real."""
 
-import os
 import pickle
-import sys
 from collections import Counter
 from typing import NamedTuple
 
@@ -35,18 +33,13 @@ class Engine(NamedTuple):
 
 
 @pytest.fixture(scope="module")
-def spark():
-    from pyspark.sql import SparkSession
-
-    os.environ |= {"PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
-    settings = {"spark.ui.enabled": "false", "spark.sql.shuffle.partitions": "2", "spark.driver.host": "127.0.0.1"}
-    session = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
-    session.sparkContext.setLogLevel("OFF")
+def spark(spark_session):
     # More partitions than rows, so that some are empty.
-    yield Engine(
-        lambda table: session.createDataFrame(table).repartition(5), lambda frame: frame.toArrow().to_pylist(), session
+    return Engine(
+        lambda table: spark_session.createDataFrame(table).repartition(5),
+        lambda frame: frame.toArrow().to_pylist(),
+        spark_session,
     )
-    session.stop()
 
 
 @pytest.fixture(scope="module")

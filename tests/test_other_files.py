@@ -1,14 +1,12 @@
-"""Parquet, workbooks, compression, and one format into another."""
+"""One format into another, and the same recipes on every format."""
 
+import csv
 import datetime as dt
-import decimal
 import itertools
 import json
-import zipfile
+from pathlib import Path
 
 import openpyxl
-import pandas as pd
-import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -19,9 +17,7 @@ FORMATS = ["csv", "tsv", "jsonl", "json", "parquet", "xlsx", "csv.gz", "jsonl.zs
 ROWS = [{"id": "007", "name": '=é,"x"\ty', "note": "NA"}, {"id": "1.10", "name": "a\r\nb\x01_x0041_", "note": " 東 "}]
 
 
-@pytest.fixture(autouse=True)
-def in_a_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_a_folder")
 
 
 def json_lines(name):
@@ -64,108 +60,6 @@ def test_json_into_columns_loses_no_late_key_and_no_digit(tmp_path):
     }
 
 
-@pytest.mark.parametrize("codec", ["snappy", "zstd", "gzip", "lz4", "none"])
-@pytest.mark.parametrize("rejects", [None, "bad.jsonl"])
-def test_parquet_keeps_types_metadata_and_codec(codec, rejects):
-    table = pa.table(
-        {
-            "name": pa.array(["a", None, "long", "b"] * 5, pa.large_string()),
-            "when": pa.array(range(20), pa.timestamp("ns", "Europe/Oslo")),
-            "price": [decimal.Decimal("1.10")] * 20,
-            "kind": pa.array(["x"] * 20).dictionary_encode(),
-            "user": [{"tags": ["p"], "id": 2**62}] * 20,
-        },
-        metadata={"owner": "data team"},
-    )
-    pq.write_table(table, "in.parquet", compression=codec, row_group_size=3)
-    recipe = tc.Recipe(
-        [{"fields": ["kind", "user.tags"], "operations": ["upper"]}, UPPER | {"max_length": 3 if rejects else 9}]
-    )
-    assert tc.cleanse_file("in.parquet", "in.parquet", recipe, rejects=rejects).rejected == (5 if rejects else 0)
-    result = pq.ParquetFile("in.parquet")
-    kept = table.filter([name != "long" or not rejects for name in table["name"].to_pylist()])
-    assert result.read().to_pylist() == recipe(kept).to_pylist() and len(pl.read_parquet("in.parquet")) == len(kept)
-    assert result.schema_arrow.types == table.schema.types and result.schema_arrow.metadata == {b"owner": b"data team"}
-    assert {result.metadata.row_group(0).column(at).compression for at in range(6)} == {
-        codec.upper().replace("NONE", "UNCOMPRESSED")
-    }
-    assert not rejects or [entry["line"] for entry in json_lines(rejects)] == [3, 7, 11, 15, 19]
-
-
-@pytest.mark.parametrize("size", [0, 3])
-def test_parquet_from_pandas_reads_back_in_pandas(size):
-    pd.DataFrame({"name": pd.array([-1, 2, None], "Int64")}, index=pd.Index(list("xyz"), name="k")).head(
-        size
-    ).to_parquet("in.parquet")
-    tc.cleanse_file("in.parquet", "out.parquet", {"fields": "name", "operations": "keep_digits"})
-    assert pd.read_parquet("out.parquet")["name"].dropna().to_dict() == ({"x": "1", "y": "2"} if size else {})
-
-
-def workbook(*extra):
-    book = openpyxl.Workbook()
-    book.active.title = "Notes"
-    book.active["A1"] = "read me"
-    sheet = book.create_sheet("Data")
-    for row in (
-        ["Clients"],
-        [],
-        ["id", "Name", "since"],
-        [7, " =1+1", dt.date(2024, 1, 2)],
-        [],
-        [8, 407, None],
-        *extra,
-    ):
-        sheet.append(row)
-    sheet["B4"].font = openpyxl.styles.Font(bold=True)
-    book.save("in.xlsx")
-
-
-def values(name):
-    return [
-        list(row) for row in openpyxl.load_workbook(name)["Data"].iter_rows(min_row=3, values_only=True) if any(row)
-    ]
-
-
-def test_a_workbook_keeps_all_but_the_chosen_cells():
-    workbook([9, '=CONCAT("a ")', "=A4+1"])
-    counts = tc.cleanse_file("in.xlsx", "out.xlsx", {"fields": "name", "operations": "trim"})
-    cell = openpyxl.load_workbook("out.xlsx")["Data"]["B4"]
-    assert (cell.value, cell.data_type, cell.font.bold, counts.changed) == ("=1+1", "s", True, {"Name": 1})
-    assert values("out.xlsx")[2:] == [[8, 407, None], [9, '=CONCAT("a ")', "=A4+1"]]
-    before, after = zipfile.ZipFile("in.xlsx"), zipfile.ZipFile("out.xlsx")
-    assert {name for name in before.namelist() if before.read(name) != after.read(name)} <= {
-        "xl/worksheets/sheet2.xml",
-        "xl/workbook.xml",
-    }
-
-
-@pytest.mark.parametrize(
-    ("extra", "header"),
-    [([], ["id", "Name", "Name_Cleansed", "since"]), ([["=C4"]], ["id", "Name", "since", "Name_Cleansed"])],
-)
-def test_a_new_column_moves_no_cell_that_a_formula_might_name(extra, header):
-    workbook(*extra)
-    tc.cleanse_file("in.xlsx", "in.xlsx", {"fields": "name", "operations": "trim", "new_columns": True})
-    assert values("in.xlsx")[0] == header
-    assert dict(zip(*values("in.xlsx")[:2], strict=True)) == {
-        "id": 7,
-        "Name": " =1+1",
-        "Name_Cleansed": "=1+1",
-        "since": dt.datetime(2024, 1, 2),
-    }
-
-
-def test_an_unclear_sheet_is_asked_for():
-    workbook()
-    with pytest.raises(tc.CleanseError, match="could be 'Notes' or 'Data'; say which with --sheet"):
-        tc.cleanse_file("in.xlsx", "out.csv", [])
-    tc.cleanse_file("in.xlsx", "out.jsonl", [], sheet="data")
-    assert json_lines("out.jsonl") == [
-        {"id": 7, "Name": " =1+1", "since": "2024-01-02"},
-        {"id": 8, "Name": 407, "since": None},
-    ]
-
-
 @pytest.mark.parametrize(
     ("name", "message"),
     [("in.parquet", "not a Parquet file"), ("in.xlsx", "not a workbook"), ("in.dat", "--format")],
@@ -174,3 +68,111 @@ def test_a_file_that_is_not_what_its_name_says(tmp_path, name, message):
     (tmp_path / name).write_text("name\nx\n")
     with pytest.raises(tc.Error, match=message):
         tc.cleanse_file(name, "out.csv", UPPER)
+
+
+STOCK = [
+    {"ref": "see QZ12345", "name": " crème  lamp ", "room": "Hall", "pin": "p1"},
+    {"ref": "QZ00001.", "name": "a name that is too long", "room": "n/a", "pin": "p2"},
+    {"ref": "QZ77777", "name": 'the "old", mill\n', "room": "東 wing", "pin": "p3"},
+    {"ref": "none", "name": "desk", "room": "Hall", "pin": "p4"},
+]
+SHORT = {"fields": ["name"], "operations": ["trim", "upper"], "max_length": 16}
+RECIPES = {
+    "in place": {"fields": ["name", "room"], "operations": ["fold_latin", "collapse_spaces", "trim", "title"]},
+    "every field": {"fields": "*", "operations": ["trim", "upper"]},
+    "new columns": {"fields": ["name", "ref"], "operations": ["remove_spaces"], "new_columns": True},
+    "nulls": {"fields": ["room"], "operations": [{"kind": "null_if", "values": ["n/a"]}]},
+    "a condition": {"fields": ["name"], "operations": ["upper"], "if": "room == 'Hall'"},
+    "detected IDs": {"fields": ["ref"], "actions": {"extract_id": True}},
+    "a target": {"clean": {"field": "ref", "target_field": "key", "mode": "numeric"}},
+    "handlers": SHORT
+    | {"on_failure": [{"set": {"field": "room", "value": "?"}}], "on_success": [{"remove": {"field": "pin"}}]},
+    "a removed column": {"clean": {"field": "ref", "on_success": [{"remove": {"field": "pin"}}]}},
+    "a failing row": [{"fields": ["room"], "operations": ["lower"], "new_columns": True}, SHORT],
+}
+
+
+def save_delimited(path, separator):
+    with open(path, "w", newline="", encoding="utf-8") as file:
+        csv.writer(file, delimiter=separator).writerows([STOCK[0], *map(dict.values, STOCK)])
+
+
+def load_delimited(path, separator):
+    with open(path, newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file, delimiter=separator))
+
+
+def save_workbook(path):
+    book = openpyxl.Workbook()
+    for row in [STOCK[0], *map(dict.values, STOCK)]:
+        book.active.append(list(row))
+    book.save(path)
+
+
+def load_workbook(path):
+    header, *rows = openpyxl.load_workbook(path).active.values
+    return [dict(zip(header, row, strict=True)) for row in rows if any(row)]
+
+
+# Each format is written and read back by another library.
+SAVE_AND_LOAD = {
+    "csv": (lambda path: save_delimited(path, ","), lambda path: load_delimited(path, ",")),
+    "tsv": (lambda path: save_delimited(path, "\t"), lambda path: load_delimited(path, "\t")),
+    "jsonl": (lambda path: Path(path).write_text("\n".join(map(json.dumps, STOCK))), json_lines),
+    "json": (lambda path: Path(path).write_text(json.dumps(STOCK)), lambda path: json.loads(Path(path).read_bytes())),
+    "parquet": (
+        lambda path: pq.write_table(pa.Table.from_pylist(STOCK), path),
+        lambda path: pq.read_table(path).to_pylist(),
+    ),
+    "xlsx": (save_workbook, load_workbook),
+}
+
+
+def filled(rows):
+    """Not every format tells a null from an absent field or an empty one."""
+    return [[(name, value) for name, value in row.items() if value] for row in rows]
+
+
+@pytest.mark.parametrize("rejects", [None, "bad.jsonl"])
+@pytest.mark.parametrize("config", RECIPES.values(), ids=RECIPES)
+@pytest.mark.parametrize(("source", "target"), list(itertools.product(SAVE_AND_LOAD, repeat=2)))
+def test_every_format_gives_the_result_in_memory(source, target, config, rejects):
+    recipe, expected, failures = tc.Recipe(config).resolve(STOCK), [], 0
+    for row in STOCK:
+        try:
+            expected.append(recipe(row))
+        except tc.CleanseError:
+            failures += 1
+    SAVE_AND_LOAD[source][0](f"in.{source}")
+    if failures and not rejects:
+        with pytest.raises(tc.CleanseError, match="max_length"):
+            tc.cleanse_file(f"in.{source}", f"out.{target}", config)
+        assert not Path(f"out.{target}").exists()
+        return
+    counts = tc.cleanse_file(f"in.{source}", f"out.{target}", config, rejects=rejects)
+    assert list(map(dict, filled(SAVE_AND_LOAD[target][1](f"out.{target}")))) == list(map(dict, filled(expected)))
+    assert (counts.rows, counts.rejected) == (len(STOCK), failures)
+    assert not rejects or len(json_lines(rejects)) == failures
+
+
+def test_names_are_made_distinct_where_the_format_needs_it(read):
+    [row] = read("note,,note, ,note_2,note\na,b,c,d,e,f\n")
+    assert row == {"note": "a", "column_2": "b", "note_3": "c", "column_4": "d", "note_2": "e", "note_4": "f"}
+
+
+def test_floats_and_the_last_instant_survive_in_a_new_workbook():
+    pq.write_table(pa.table({"weight": [0.1 + 0.2], "until": [dt.datetime.max], "day": [dt.date(1900, 2, 1)]}), "in.pq")
+    tc.cleanse_file("in.pq", "out.xlsx", [])
+    last = dt.datetime(9999, 12, 31, 23, 59, 59, 999_000)
+    assert load_workbook("out.xlsx") == [{"weight": 0.1 + 0.2, "until": last, "day": dt.datetime(1900, 2, 1)}]
+
+
+def test_more_columns_than_a_sheet_holds_are_refused(run):
+    with pytest.raises(tc.CleanseError, match="at most 16,384 columns"):
+        run(",".join(f"c{number}" for number in range(16_385)) + "\n", [], to="out.xlsx")
+
+
+def test_a_value_too_long_for_a_cell_fails_its_row(run):
+    run(f"name\nshort\n{'😀' * 16_384}\n", [], to="out.xlsx", rejects="bad.jsonl")
+    assert load_workbook("out.xlsx") == [{"name": "short"}]
+    assert "32,767" in json_lines("bad.jsonl")[0]["reason"]

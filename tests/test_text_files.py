@@ -9,29 +9,11 @@ import random
 import pytest
 import randomness
 import textcleanse as tc
-from textcleanse.formats.io.input import Input
 from textcleanse.formats.io.text import TextReader
 
 UPPER = {"fields": ["name"], "operations": ["upper"]}
 TABLE = "id,name,note\n007,Crème brûlée,NA\n1.10,Château d'été,à côté\n"
 UPPERED = TABLE.replace("Crème brûlée", "CRÈME BRÛLÉE").replace("Château d'été", "CHÂTEAU D'ÉTÉ")
-
-
-@pytest.fixture
-def run(tmp_path):
-    def run(content, recipe=UPPER, name="in.csv", to=None, **options):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        run.counts = tc.cleanse_file(tmp_path / name, output := tmp_path / (to or f"out_{name}"), recipe, **options)
-        return output.read_bytes()
-
-    return run
-
-
-@pytest.fixture
-def small_chunks(monkeypatch):
-    """Reads of a few bytes, so that quotes, line ends and characters fall across their edges."""
-    rng, read = random.Random(0), Input.read
-    monkeypatch.setattr(Input, "read", lambda self, size: read(self, min(size, rng.randint(4, 90))))
 
 
 SAVINGS = {
@@ -198,7 +180,7 @@ def test_json_keeps_every_other_spelling(run):
 
 def test_a_removed_key_leaves_no_twin(run):
     recipe = {"clean": {"field": "a", "on_success": [{"remove": {"field": "secret"}}]}}
-    assert run('{"secret":1,"a":"x","secret":2}\n', recipe, "in.jsonl") == b'{"a":"x"}\n'
+    assert run('{"secret":0,"secret":1,"a":"x","secret":2}\n', recipe, "in.jsonl") == b'{"a":"x"}\n'
 
 
 PIECES = [*'aé東😀 ,;"\n\r\\\t\ufeff', '""', "\r\n", "word"]

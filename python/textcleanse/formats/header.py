@@ -113,8 +113,13 @@ def _is_much_sparser(sample: Sample, row: Row) -> bool:
     # The corner above the first column is often blank.
     if not sample.usual_columns(sample.below(full) or [full]) - row.filled - {0}:
         return False
+    if sample.has_gap(row, full) or sample.names_figures(full):
+        return True
+    # A column of notes may have its first value far down.
+    if len(sample.above(full)) > 1 + len(sample.below(full)):
+        return False
     is_half_named = 2 * len(row.filled) >= len(full.filled) and len(row.filled) > 1
-    return not is_half_named or row.reads_as_title or sample.has_gap(row, full) or sample.names_figures(full)
+    return not is_half_named or row.reads_as_title
 
 
 def _is_above_plainer_header(sample: Sample, row: Row) -> bool:

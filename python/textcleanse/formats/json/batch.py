@@ -204,10 +204,8 @@ class JsonBatch(Batch):
             self._edit([self._putting(name, chosen, dict.fromkeys(rows.positions(chosen), dumps(value)))])
 
     def remove(self, field: Field, chosen: Rows, everywhere: bool) -> None:
-        # One edit cannot take out an object's first two members, as it must if they have the same key.
-        while chosen:
+        if chosen:
             self._edit([Edit(field.name, rows.bitmap(chosen, self.size))])
-            chosen &= ~rows.of_bitmap(self.parsed.field(field.name).absent)
 
     def items(self, field: Field, positions: Sequence[int]) -> list[Any]:
         slots: _Slots = field.values

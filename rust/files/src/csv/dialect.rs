@@ -168,7 +168,11 @@ impl Dialect {
             return false;
         }
         let opening = self.opening_quote(text, 0).filter(|_| self.quoting == Quoting::Csv);
-        opening.is_none_or(|at| self.closing_quote(text, at).is_some() && self.inside_quotes(text).is_none())
+        opening.is_none_or(|at| match self.closing_quote(text, at) {
+            Some(_) => self.inside_quotes(text).is_none(),
+            // After spaces a quote need not close, and the old cell's did not.
+            None => at > 0 && self.opening_quote(old, 0).is_some_and(|at| self.closing_quote(old, at).is_none()),
+        })
     }
 
     fn push_escaped(self, text: &[u8], old: &[u8], is_bare: bool, out: &mut Vec<u8>) {
