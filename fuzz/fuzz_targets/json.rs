@@ -1,43 +1,76 @@
-//! The JSON layout and splicer against `serde_json`.
+//! The JSON layout and splicer against `serde_json`, with names that cross arrays and keys that repeat.
 #![no_main]
 
 use serde_json::Value as Json;
-use textcleanse_files::json::{Change, Edit, Layout, Value};
+use textcleanse_files::json::{Change, Edit, Layout, Target, Value};
 
 fn parse(bytes: &[u8], by_line: bool) -> Option<Layout> {
     if by_line { Some(Layout::of_lines(bytes)) } else { Layout::of_document(bytes).ok() }
 }
 
+/// That reader refuses NaN, lone surrogates and bytes that are not UTF-8.
 fn record(bytes: &[u8], layout: &Layout, row: usize) -> Option<Json> {
     serde_json::from_slice(&bytes[layout.record(row)]).ok()
 }
 
-libfuzzer_sys::fuzz_target!(|input: (u8, &str, &str)| {
-    let (style, text, bytes) = (input.0, input.1, input.2.as_bytes());
-    let (by_line, name, removes) = (style & 1 == 0, ["a", "a.b", "b.a.a"][usize::from(style >> 2) % 3], style & 2 == 0);
+/// The text of each value that `name` has, or `None` for one that is not a string.
+fn texts(bytes: &[u8], layout: &Layout, row: usize, name: &str) -> Vec<Option<Vec<u8>>> {
+    let mut found = Vec::new();
+    layout.values(bytes, row, name, |value| {
+        found.push(if let Value::Text(text) = value { Some(text.of(bytes).to_vec()) } else { None });
+    });
+    found
+}
+
+/// Sets `b` in each object under `value` that has it.
+fn set_b(value: &mut Json, text: &str) {
+    match value {
+        Json::Array(items) => items.iter_mut().for_each(|item| set_b(item, text)),
+        Json::Object(members) => members.get_mut("b").into_iter().for_each(|b| *b = text.into()),
+        _ => {}
+    }
+}
+
+libfuzzer_sys::fuzz_target!(|input: (u8, u8, &str, &[u8])| {
+    let (style, dropped, text, bytes) = input;
+    let by_line = style & 1 == 0;
+    let name = ["a", "a.b", "b.a.a"][usize::from(style >> 1) % 3];
+    let targets = [Target::Found, Target::Made, Target::Beside("_new"), Target::Sibling("c")];
+    let target = targets[usize::from(style >> 4) % 4];
+    let removes = style & 128 != 0 && matches!(target, Target::Found);
     let Some(layout) = parse(bytes, by_line) else { return };
 
-    let change = |row| match () {
+    let is_skipped = |row| matches!(target, Target::Made) && layout.is_blocked(bytes, row, name);
+    let change = |row, _| match () {
         _ if removes => Change::Remove,
-        _ if layout.is_blocked(bytes, row, name) => Change::Keep,
+        _ if is_skipped(row) => Change::Keep,
         _ => Change::Text(text.as_bytes()),
     };
     let mut out = Vec::new();
-    layout.splice(bytes, &[Edit { name, suffix: None, change }], &mut out);
+    layout.splice(bytes, &[Edit { name, target, change }], &mut out);
     let after = parse(&out, by_line).expect("an edit leaves valid JSON");
     assert_eq!((after.len(), after.broken.len()), (layout.len(), layout.broken.len()));
-    for row in 0..layout.len() {
-        assert!(
-            removes || layout.is_blocked(bytes, row, name) || matches!(after.value(&out, row, name), Value::Text(_))
-        );
-        // That reader refuses NaN and lone surrogates.
-        if let (Some(mut old), "a", false) = (record(bytes, &layout, row), name, removes) {
-            old["a"] = text.into();
-            assert_eq!(record(&out, &after, row), Some(old));
+    for row in (0..layout.len()).filter(|&row| !is_skipped(row)) {
+        let (old, new) = (texts(bytes, &layout, row, name), texts(&out, &after, row, name));
+        match target {
+            Target::Found if removes => assert!(name != "a" || new.is_empty()),
+            Target::Found => assert_eq!(new, vec![Some(text.as_bytes().to_vec()); old.len()]),
+            Target::Made => {
+                assert!(new.len() >= old.len() && new.iter().all(|new| new.as_deref() == Some(text.as_bytes())))
+            }
+            Target::Beside(_) | Target::Sibling(_) => assert_eq!(new, old),
+        }
+        if let (Some(mut expected), Target::Found, "a.b", false) = (record(bytes, &layout, row), target, name, removes)
+        {
+            match expected.get_mut("a.b") {
+                Some(value) => *value = text.into(),
+                None => expected.get_mut("a").into_iter().for_each(|parent| set_b(parent, text)),
+            }
+            assert_eq!(record(&out, &after, row), Some(expected));
         }
     }
 
-    let rejected: Vec<_> = (0..layout.len()).filter(|row| style >> (4 + row % 4) & 1 == 1).collect();
+    let rejected: Vec<_> = (0..layout.len()).filter(|row| dropped >> (row % 8) & 1 == 1).collect();
     out.clear();
     layout.leave_out(bytes, &rejected, &mut out);
     let kept = parse(&out, by_line).expect("leaving records out leaves valid JSON");
