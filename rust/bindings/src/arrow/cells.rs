@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, StringViewArray};
+use arrow_array::{Array, ArrayRef, OffsetSizeTrait, StringViewArray};
 use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer, NullBufferBuilder};
 use arrow_schema::{DataType, Field};
 use textcleanse_files::Text;
@@ -78,6 +78,23 @@ impl<'a> FileCells<'a> {
     }
 }
 
+/// How many of the `chosen` rows differ between two text columns.
+pub fn differences(one: &ArrowData, other: &ArrowData, chosen: &BooleanBuffer) -> Result<usize, Stop> {
+    fn by_offsets<O: OffsetSizeTrait>(one: &ArrayRef, other: &ArrayRef, chosen: &BooleanBuffer) -> usize {
+        let (one, other) = (one.as_string::<O>(), other.as_string::<O>());
+        let differs = |&row: &usize| {
+            one.is_valid(row) != other.is_valid(row) || (one.is_valid(row) && one.value(row) != other.value(row))
+        };
+        chosen.set_indices().filter(differs).count()
+    }
+    let (one, other) = (one.in_one_chunk()?, other.in_one_chunk()?);
+    Ok(match (one.data_type(), other.data_type()) {
+        (DataType::Utf8, DataType::Utf8) => by_offsets::<i32>(&one, &other, chosen),
+        (DataType::LargeUtf8, DataType::LargeUtf8) => by_offsets::<i64>(&one, &other, chosen),
+        _ => TextCells::new(&ArrowData::of(one))?.differences(&TextCells::new(&ArrowData::of(other))?, chosen),
+    })
+}
+
 /// A text column that gives any row at once.
 pub struct TextCells(StringViewArray);
 
@@ -100,7 +117,7 @@ impl TextCells {
     }
 
     /// How many of the `chosen` rows differ from those of `other`.
-    pub fn differences(&self, other: &Self, chosen: &BooleanBuffer) -> usize {
+    fn differences(&self, other: &Self, chosen: &BooleanBuffer) -> usize {
         // The length and the first four bytes are in the view, and mostly settle it.
         let (ours, theirs) = (self.0.views(), other.0.views());
         let differs = |row: usize| {

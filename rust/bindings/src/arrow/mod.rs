@@ -81,7 +81,7 @@ impl ArrowData {
     /// In how many rows of `bitmap` this text column and `other` differ.
     fn differences(&self, py: Python, other: &Self, bitmap: &[u8]) -> PyResult<usize> {
         let chosen = BooleanBuffer::new(bitmap.into(), 0, self.__len__());
-        Ok(py.detach(|| Ok::<_, Stop>(TextCells::new(self)?.differences(&TextCells::new(other)?, &chosen)))?)
+        Ok(py.detach(|| cells::differences(self, other, &chosen))?)
     }
 
     #[getter]
