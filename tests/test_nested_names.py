@@ -89,6 +89,12 @@ def test_a_name_reaches_each_object_in_a_list(config, first, last):
     assert result[0]["items"][1] is None and result[1] == ORDERS[1] and given == ORDERS
 
 
+@pytest.mark.parametrize("home", ["jsonl", "parquet", "polars"])
+def test_a_target_below_a_sibling_gets_each_objects_own_value(home, tmp_path):
+    recipe = tc.Recipe({"clean": {"field": "items.name", "target_field": "items.tidy.key", "chars": "lo"}})
+    assert HOMES[home](recipe, ORDERS, tmp_path)[0]["items"][0]["tidy"] == {"key": "amp"}
+
+
 @pytest.mark.parametrize("home", HOMES.values(), ids=HOMES)
 @pytest.mark.parametrize("config", [config for config, *_ in RECIPES.values()], ids=RECIPES)
 def test_files_and_tables_give_what_records_give(home, config, tmp_path):
@@ -160,4 +166,10 @@ def test_json_files_and_records_agree_on_any_shape(seed, tmp_path):
         ]
     )
     recipe, rows = tc.Recipe(rule), [{"id": "i", "a": random_value(rng, 4)} for _ in range(15)]
-    assert in_json_lines(recipe, rows, tmp_path) == recipe(rows)
+    try:
+        expected = recipe(rows)
+    except tc.ConfigError:
+        with pytest.raises(tc.ConfigError, match="outside every list"):
+            in_json_lines(recipe, rows, tmp_path)
+    else:
+        assert in_json_lines(recipe, rows, tmp_path) == expected

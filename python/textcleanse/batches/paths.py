@@ -8,8 +8,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from textcleanse import rows
+from textcleanse.batches.base import Batch, Write
 from textcleanse.columns.base import MAX_DEPTH
 from textcleanse.columns.spelling import as_cell
+from textcleanse.errors import ConfigError
 
 Record = dict[Any, Any]
 
@@ -121,7 +124,15 @@ def is_blocked(record: Mapping[Any, Any], name: str) -> bool:
     return record.get(name.partition(".")[0]) is not None
 
 
-def sibling_key(source: str, target: str) -> str | None:
-    """The last key of `target`, if it has the same parent as `source`."""
-    parent, _, key = target.rpartition(".")
-    return key if parent and parent == source.rpartition(".")[0] else None
+def name_beside(source: str, target: str) -> str | None:
+    """What `target` is called in the object that holds `source`, if it is in that."""
+    parent, dot, _ = source.rpartition(".")
+    return target.removeprefix(parent + dot) if dot and target.startswith(parent + dot) else None
+
+
+def check_outside_lists(batch: Batch, write: Write) -> None:
+    """For a target that gets a list's values together: each object in a list must not get those of all."""
+    parents = batch.fetch([parent for parent, _ in splits(write.target)])
+    positions = rows.positions(write.rows)
+    if any(as_cell(value) is not None for parent in parents for value in batch.items(parent, positions)):
+        raise ConfigError("target_field must be in the same object as its field, or outside every list")

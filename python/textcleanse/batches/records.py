@@ -29,16 +29,21 @@ def _put_after(holder: paths.Holder, key: str, value: Any) -> None:
 def _store_nested(record: Record, write: Write, old: object, new: Any) -> None:
     """`old` is the source's value in this record."""
     source, is_gathered = write.source.name, isinstance(old, paths.Gathered)
-    sibling = paths.sibling_key(source, write.target) if is_gathered else None
-    if not (write.beside or write.target == source or sibling):
-        for mapping, key in paths.holders(record, write.target, makes=True):
-            mapping[key] = new
-        return
+    name_beside = paths.name_beside(source, write.target) if is_gathered else None
+    if not (write.beside or write.target == source or name_beside):
+        return _put(record, write.target, new)
     for holder, value in zip(paths.holders(record, source, makes=False), new if is_gathered else [new], strict=True):
         if write.beside:
             _put_after(holder, holder.key + write.target.removeprefix(source), value)
+        elif write.target == source or not name_beside:
+            holder.mapping[holder.key] = value
         else:
-            holder.mapping[sibling if sibling and write.target != source else holder.key] = value
+            _put(holder.mapping, name_beside, value)
+
+
+def _put(record: Record, name: str, value: Any) -> None:
+    for mapping, key in paths.holders(record, name, makes=True):
+        mapping[key] = value
 
 
 def _consume(iterator: Iterator[Any]) -> None:
@@ -104,6 +109,8 @@ class RecordBatch(Batch):
                 _consume(map(setitem, records, repeat(write.target), results))
                 continue
             olds = self._select(write.source.values or [None] * self.size, write.rows)
+            if paths.Gathered in map(type, olds) and not paths.name_beside(write.source.name, write.target):
+                paths.check_outside_lists(self, write)
             for record, old, new in zip(records, olds, results, strict=True):
                 if new is not old or write.target != write.source.name:
                     _store_nested(record, write, old, new)

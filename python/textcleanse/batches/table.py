@@ -11,7 +11,7 @@ from textcleanse.batches.lists import ListBatch
 from textcleanse.batches.paths import splits
 from textcleanse.batches.records import RecordBatch
 from textcleanse.columns import Engine, Failures
-from textcleanse.columns.spelling import is_null
+from textcleanse.columns.spelling import as_cell, is_null
 from textcleanse.errors import REASONS, CleanseError, ConfigError, MismatchError, brief
 from textcleanse.rows import Rows
 from textcleanse.tables.base import Library, Part, match_name
@@ -289,4 +289,5 @@ def _hollow(inner: Batch) -> Rows:
     """The cells of a column of objects that have no fields. As in a struct column, theirs are null and not absent."""
     if not isinstance(inner, RecordBatch):
         return 0
-    return rows.where(not isinstance(record[_CELL], Mapping | list) or not record[_CELL] for record in inner.records)
+    cells = (record[_CELL] for record in inner.records)
+    return rows.where(not (cell if isinstance(cell, Mapping) else as_cell(cell)) for cell in cells)

@@ -8,6 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from textcleanse import rows
+from textcleanse.errors import ConfigError
 from textcleanse.tables.base import Flat, JoinPlan, Kind, Library, Part
 
 _TEXT = (pa.string(), pa.large_string(), pa.string_view())
@@ -73,7 +74,9 @@ class PyArrow(Library):
     def take(self, values: Any, positions: Any) -> Any:
         """A position may be null."""
         indices = positions if isinstance(positions, pa.Array | pa.ChunkedArray) else pa.array(positions, pa.int64())
-        return values.cast(_without_views(values.type)).take(indices).cast(values.type)
+        plain = _without_views(values.type)
+        # Even a cast to the same type spoils a list of nulls.
+        return values.take(indices) if plain == values.type else values.cast(plain).take(indices).cast(values.type)
 
     def kind(self, values: Any) -> Kind:
         kind, types = values.type.value_type if pa.types.is_dictionary(values.type) else values.type, pa.types
@@ -91,7 +94,12 @@ class PyArrow(Library):
     def choose(self, chosen: rows.Rows, values: Any, others: Any | None) -> Any:
         import pyarrow.compute as pc
 
+        if others is None and pa.types.is_nested(values.type):
+            # `if_else` cannot make a null of a struct that has a required field.
+            return self.take(values, pc.if_else(_mask(chosen, len(values)), pa.arange(0, len(values)), None))
         plain = _plain(values)
+        if others is not None and pa.types.is_nested(plain.type) != pa.types.is_nested(others.type):
+            raise ConfigError("a column cannot hold lists in some rows and single values in others")
         rest = pa.scalar(None, plain.type) if others is None else _plain(others).cast(plain.type)
         result = pc.if_else(_mask(chosen, len(values)), plain, rest)
         if pa.types.is_dictionary(values.type):

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from textcleanse import rows
 from textcleanse._native import ArrowData, JsonChunk
 from textcleanse.batches.base import Batch, Field, Unreadable, Write
-from textcleanse.batches.paths import sibling_key
+from textcleanse.batches.paths import check_outside_lists, name_beside
 from textcleanse.columns import Engine, Failures, ListColumn
 from textcleanse.errors import CleanseError
 from textcleanse.formats.cells import cleanse_cells
@@ -187,8 +187,10 @@ class JsonBatch(Batch):
             return Edit(name, chosen, "found", "", result.strings, others, result.starts)
         if not result.starts:
             return Edit(write.target, chosen, "made", "", result.strings, others)
-        if result.listed and (key := sibling_key(name, write.target)):
+        if result.listed and (key := name_beside(name, write.target)):
             return Edit(name, chosen, "sibling", key, result.strings, others, result.starts)
+        if result.listed:
+            check_outside_lists(self, write)
         positions = rows.positions(write.rows)
         return self._putting(
             write.target, write.rows, dict(zip(positions, map(dumps, result.items(positions)), strict=True))

@@ -108,7 +108,7 @@ fn find(bytes: &[u8], members: &[Member], name: &str, visit: &mut dyn FnMut(&[Me
     reach
 }
 
-fn places(bytes: &[u8], opening: usize, members: &[Member], name: &str, visit: &mut dyn FnMut(Place)) {
+pub(super) fn places(bytes: &[u8], opening: usize, members: &[Member], name: &str, visit: &mut dyn FnMut(Place)) {
     if named(bytes, members, name).inspect(|&index| visit(Place::At(members, index))).count() > 0 {
         return;
     }
