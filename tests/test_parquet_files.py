@@ -104,6 +104,28 @@ def test_polars_reads_back_its_file():
     assert result.select("name_Cleansed", "fit").rows() == [("LAMP", "L"), ("DESK", "M")]
 
 
+def test_an_enum_beside_a_changed_field_stays_an_enum():
+    kind = pl.Struct({"name": pl.String, "size": pl.Enum(["small", "large"])})
+    pl.DataFrame({"item": [{"name": "lamp", "size": "large"}]}, schema={"item": kind}).write_parquet("in.parquet")
+    cleanse(UPPER | {"fields": ["item.name"]})
+    out = pl.read_parquet("out.parquet")
+    assert (out.schema["item"], out.rows()) == (kind, [({"name": "LAMP", "size": "large"},)])
+
+
+def test_untouched_categories_keep_their_order_where_a_row_is_rejected():
+    size = pd.Categorical(["small", "large", "small"], ["medium", "large", "small"])
+    pd.DataFrame({"name": ["a", "too long", "b"], "size": size}).to_parquet("in.parquet")
+    cleanse(KEYED, "bad.jsonl")
+    assert list(pd.read_parquet("out.parquet")["size"].cat.categories) == ["medium", "large", "small"]
+
+
+def test_a_list_of_nulls_survives_a_rejected_row():
+    items = [{"name": name, "tags": [None]} for name in ("a", "too long")]
+    pq.write_table(pa.table({"item": items}), "in.parquet")
+    cleanse(UPPER | {"fields": ["item.name"], "max_length": 5}, "bad.jsonl")
+    assert pq.read_table("out.parquet")["item"].to_pylist() == [{"name": "A", "tags": [None]}]
+
+
 def test_duckdb_reads_back_its_file():
     columns = """interval 3 month as term, '01:00:00+00'::timetz as opens, 1.25::decimal(4, 2) as price,
         '00000000-0000-0000-0000-000000000007'::uuid as id, '[1]'::json as doc, map {'k': 1} as tags,

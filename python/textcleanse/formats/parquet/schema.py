@@ -49,7 +49,7 @@ def output_columns(reader: Reader, parts: list[Part], effects: Effects) -> list[
                 Column(source, old.field, [Leaf(at, is_untouched=True) for at in reader.leaves[source]], False)
             )
         else:
-            planner = _Planner(effects)
+            planner = _Planner(effects, name_key(name))
             field = planner.field(pa.field(name, values.type), old, name_key(name), may_lose_parent=False)
             columns.append(Column(source, field, planner.leaves, True))
     return columns
@@ -64,8 +64,9 @@ def _value_type(kind: Any) -> Any:
 class _Planner:
     """Walks a changed column's new type beside its old one."""
 
-    def __init__(self, effects: Effects) -> None:
+    def __init__(self, effects: Effects, top: str) -> None:
         self._effects = effects
+        self._top = top
         self.leaves: list[Leaf] = []
 
     def field(self, new: Any, old: _Old | None, path: str, may_lose_parent: bool) -> Any:
@@ -83,11 +84,10 @@ class _Planner:
         becomes_text = pa.types.is_floating(old.field.type) and kind != old.field.type
         # NaN is spelt as a null.
         nullable = old.field.nullable or may_lose_parent or becomes_text or self._is_nulled(path)
-        is_written = self._is_among(path, self._effects.written) or "*" in self._effects.written
         metadata = {
             key: value
             for key, value in (old.field.metadata or {}).items()
-            if not (key.startswith(_ABOUT_VALUES) and is_written)
+            if not (key.startswith(_ABOUT_VALUES) and self._is_written(path))
         }
         return pa.field(new.name, kind, nullable, metadata or None)
 
@@ -110,21 +110,25 @@ class _Planner:
             return kind
         is_same = _value_type(kind) == _value_type(old.field.type)
         # A whole struct that is set may bring values of a type that could only be copied.
-        is_replaced = any(path.startswith(f"{name}.") for name in self._effects.filled)
-        self.leaves += [Leaf(old.first_leaf + at, keeps_type=is_same and not is_replaced) for at in range(count)]
-        if pa.types.is_dictionary(kind) and kind.index_type.bit_width < 32 and self._effects.written:
+        keeps_type = is_same and not self._is_replaced(path)
+        self.leaves += [Leaf(old.first_leaf + at, keeps_type=keeps_type) for at in range(count)]
+        if pa.types.is_dictionary(kind) and kind.index_type.bit_width < 32 and self._is_written(path):
             # The row groups together may have more values than this one's keys can count.
             return pa.dictionary(pa.int32(), kind.value_type, kind.ordered)
         return kind
 
-    def _is_nulled(self, path: str) -> bool:
-        nulled = self._effects.nulled
-        is_replaced = any(path.startswith(f"{name}.") for name in self._effects.filled)
-        return path in nulled or is_replaced or ("*" in nulled and "." not in path)
+    def _is_written(self, path: str) -> bool:
+        return self._is_among(path, self._effects.written) or self._is_replaced(path)
 
-    @staticmethod
-    def _is_among(path: str, names: frozenset[str]) -> bool:
-        return any(path == name or path.startswith(f"{name}.") for name in names)
+    def _is_nulled(self, path: str) -> bool:
+        return self._is_among(path, self._effects.nulled) or self._is_replaced(path)
+
+    def _is_replaced(self, path: str) -> bool:
+        """Whether a parent can be given a whole new value."""
+        return any(path.startswith(f"{name}.") for name in self._effects.filled)
+
+    def _is_among(self, path: str, names: frozenset[str]) -> bool:
+        return path in names or ("*" in names and path == self._top)
 
 
 def _children_of(old: _Old) -> Iterator[_Old]:

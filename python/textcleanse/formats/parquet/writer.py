@@ -21,6 +21,7 @@ _CODECS = {"SNAPPY": "snappy", "GZIP": "gzip", "BROTLI": "brotli", "ZSTD": "zstd
 
 class _Plan(NamedTuple):
     columns: list[Column]
+    metadata: list[tuple[str, str]]
     rewriter: ParquetRewriter
 
 
@@ -43,11 +44,12 @@ class ParquetWriter(Writer[_Rendered]):
             columns = output_columns(self._reader, chunk.batch.parts(), self._effects)
             if not columns:
                 raise ConfigError("the recipe removes every column, and Parquet needs one")
+            metadata = output_metadata(self._reader, columns)
             skeleton = _file_of(pa.schema([column.field for column in columns if column.is_changed]), None)
             copied = [None if column.is_changed else column.source for column in columns]
             leaves = [leaf for column in columns for leaf in column.leaves]
             rewriter = ParquetRewriter(self._reader.footer(), self._reader.input.read_at, skeleton, copied, leaves)
-            self._plan = _Plan(columns, rewriter)
+            self._plan = _Plan(columns, metadata, rewriter)
         return self._plan
 
     def render(self, chunk: Chunk, rejected: list[int]) -> _Rendered:
@@ -60,8 +62,8 @@ class ParquetWriter(Writer[_Rendered]):
         places, place = list[int | None](), count()
         for column, part in zip(plan.columns, chunk.batch.parts(), strict=True):
             values = part.values
-            if values is None and rejected and _has_ordered_categories(column.field.type):
-                # Their order is that of the dictionary page, which only pyarrow keeps.
+            if values is None and rejected and pa.types.is_dictionary(column.field.type):
+                # The categories and their order are those of the dictionary page, which only pyarrow keeps.
                 values = chunk.group.column(column.source or 0)
             places += [None if values is None else next(place) for _ in column.leaves]
             if values is not None:
@@ -92,7 +94,7 @@ class ParquetWriter(Writer[_Rendered]):
 
     def finish(self) -> None:
         assert self._plan
-        self._out.write(self._plan.rewriter.footer(output_metadata(self._reader, self._plan.columns)))
+        self._out.write(self._plan.rewriter.footer(self._plan.metadata))
 
 
 def _file_of(schema: Any, table: Any | None, **options: object) -> bytes:
@@ -105,10 +107,6 @@ def _file_of(schema: Any, table: Any | None, **options: object) -> bytes:
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
         raise CleanseError(f"Parquet cannot hold a changed column: {error}") from None
     return bytes(out.getvalue().to_pybytes())
-
-
-def _has_ordered_categories(kind: Any) -> bool:
-    return bool(pa.types.is_dictionary(kind) and kind.ordered)
 
 
 def _without_unused_categories(values: Any) -> Any:
