@@ -245,6 +245,23 @@ def test_xlsb_is_read_with_its_leading_zeros():
     assert records("in.xlsb") == [{"zip": "04217"}]
 
 
+@pytest.mark.parametrize(("code", "value"), [('0#" "##', "06 12"), ("00", 612), ('0000" kg"', 612)])
+def test_a_number_is_text_only_where_it_shows_as_a_code_with_a_leading_zero(code, value):
+    save(["ref"], then=lambda book, sheet: sheet.write("A2", 612, book.add_format({"num_format": code})))
+    assert records("in.xlsx") == [{"ref": value}]
+
+
+def test_a_formula_whose_result_is_empty_text_has_a_result(libreoffice):
+    workbook([9, "desk", '=IF(A7>1,"","x")'])
+    assert records(libreoffice("in.xlsx", "ods"), sheet="Data")[-1]["since"] in ("", None)
+
+
+def test_a_formula_without_a_result_gives_no_new_column():
+    workbook([9, "=B4"])
+    with pytest.raises(tc.CleanseError, match=r"row 7, field 'Name'.*--uncalculated empty"):
+        cleanse(TRIM | {"new_columns": True})
+
+
 def test_a_long_whole_number_keeps_its_digits():
     save(["id"], [1])
     edit(SHEET, b"<v>1</v>", b"<v>1234567890123456789</v>")
@@ -323,6 +340,8 @@ COPIES = {
     "indirect": lambda _, sheet: sheet.write_formula("C2", '=INDIRECT("A"&2)', None, CARD),
     "array": lambda _, sheet: (sheet.write_array_formula("C1:C2", "{=A1:A2}", None, "copy"), sheet.write("C2", CARD)),
     "link": lambda _, sheet: sheet.write_url("A2", f"mailto:{CARD}", string=CARD),
+    "comment": lambda _, sheet: sheet.write_comment("A2", f"checked {CARD}"),
+    "text box": lambda _, sheet: sheet.insert_textbox("D2", CARD, {"textlink": "=$A$2"}),
     "defined name": with_name,
     "table": with_table,
     "chain": with_long_chain,
@@ -412,6 +431,22 @@ def test_a_rejected_row_leaves_its_formula_to_the_rows_that_share_it():
     assert json_lines("bad.jsonl")[0]["row"] == ["too long", 1, "=B2*2"]
 
 
+def test_a_rejected_row_keeps_the_cells_that_only_stand_beside_the_table():
+    save(["name", "count"], ["too long", 1, None, "rate", 0.2], ["lamp", 2], ["desk", 3], ["bed", 4])
+    cleanse(TRIM | {"max_length": 5}, rejects="bad.jsonl")
+    assert cells()[1] == [None, None, None, "rate", 0.2]
+
+
+def test_the_cells_of_an_array_formula_are_left_alone():
+    def add_array(_, sheet):
+        sheet.write_array_formula("A2:A3", "{=B2:B3}", None, " a")
+        sheet.write("A3", " b")
+
+    save(["name", "source"], [None, " a"], [None, " b"], then=add_array)
+    cleanse(TRIM)
+    assert [row[0] for row in cells(data_only=True)] == ["name", " a", " b"]
+
+
 def test_an_error_cell_is_left_alone():
     save_kinds_of_value()
     counts = cleanse({"fields": ["code"], "operations": ["remove_special", "upper"], "max_length": 1})
@@ -455,7 +490,7 @@ def test_a_drop_down_on_another_sheet_keeps_its_column():
     assert cells() == [["name", None, "room"], ["lamp", None, "hall"]]
 
 
-def test_the_header_cells_of_tables_stay():
+def test_the_header_cells_of_a_table_stay_and_so_does_a_table_below_it():
     def add_tables(_, sheet):
         sheet.add_table("A1:B2", {"columns": [{"header": "name"}, {"header": "pin"}]})
         sheet.add_table("A4:B5", {"columns": [{"header": " Region"}, {"header": "Sales"}]})
@@ -466,7 +501,7 @@ def test_the_header_cells_of_tables_stay():
         ["name", "pin"],
         ["lamp", None],
         [" Region", "Sales"],
-        ["north", None],
+        [" north", 2],
     ]
 
 

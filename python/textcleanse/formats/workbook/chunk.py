@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from textcleanse import rows
 from textcleanse._native import Sheet
@@ -57,11 +57,19 @@ class SheetChunk(Chunk):
 
     def columns(self, faults: RowFaults) -> list[Part]:
         parts = super().columns(faults)
-        if self.table.uncalculated == "error":
-            # A column that a rule has read and removed may live on in another.
-            written = {part.source for part in parts}
-            has_new_columns = None in written
-            for position, places in self._uncalculated.items():
-                if position in written or has_new_columns:
-                    faults.add(places, _UNCALCULATED, self.table.names[position])
+        for part in parts:
+            if part.source is None:
+                self.check_new_column(part.values, faults)
+            else:
+                self._fail_uncalculated(part.source, self._uncalculated[part.source], faults)
         return parts
+
+    def check_new_column(self, values: list[Any], faults: RowFaults) -> None:
+        """It must not be empty just because a formula that a rule has read has no result."""
+        for position, unknown in self._uncalculated.items():
+            if position in self.batch.touched:
+                self._fail_uncalculated(position, [row for row in unknown if not values[row]], faults)
+
+    def _fail_uncalculated(self, position: int, failing: list[int], faults: RowFaults) -> None:
+        if self.table.uncalculated == "error":
+            faults.add(failing, _UNCALCULATED, self.table.names[position])

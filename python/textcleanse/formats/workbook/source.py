@@ -77,7 +77,7 @@ class WorkbookSource(Source):
             return None
         if reading.no_header:
             return Header(places[0])
-        return (given_header if reading.header_row else find_header)(sample, fields)
+        return given_header(sample, fields) if reading.header_row else find_header(sample, fields, not reading.asks)
 
     def chunks(self, least_rows: int = 0) -> Iterator[Callable[[], Chunk]]:
         yield partial(SheetChunk, self._table)

@@ -25,6 +25,8 @@ class Changes(NamedTuple):
     added: list[tuple[int | None, dict[int, Any]]]
     removed: list[int]
     rejected: list[int]
+    # The columns that rules have read.
+    read: list[int]
 
 
 class WorkbookWriter(Writer[EditedWorkbook]):
@@ -43,10 +45,14 @@ class WorkbookWriter(Writer[EditedWorkbook]):
             self._notes.append(f"new columns stand at the right end, {why}")
         if changes.removed and edited.is_anchored:
             self._notes.append(f"removed columns are left empty, {why}")
-        if edited.formulas_kept:
-            self._notes.append(f"{edited.formulas_kept:,} of the chosen cells hold formulas, and were left as they are")
-        if edited.headings_kept:
-            self._notes.append(f"{edited.headings_kept:,} cells name a table's columns, and were left as they are")
+        counts = {
+            "chosen cells that hold formulas, and were left as they are": edited.formulas_kept,
+            "cells that head a table or belong to another, and were left as they are": edited.cells_protected,
+            "links that were removed with the text that they spelt": edited.links_removed,
+            "pivot tables that reload on opening, and may lose their filters": edited.pivot_caches_emptied,
+            "formulas, drop-down lists and conditional formats that still spell an old value": edited.old_values_spelt,
+        }
+        self._notes += [f"{what}: {count:,}" for what, count in counts.items() if count]
         return edited
 
     def write(self, rendered: EditedWorkbook) -> None:
@@ -56,7 +62,8 @@ class WorkbookWriter(Writer[EditedWorkbook]):
 def _changes(chunk: SheetChunk, rejected: list[int]) -> Changes:
     table, places, parts = chunk.table, chunk.places, chunk.batch.parts()
     removed = sorted(set(range(len(table.names))).difference(part.source for part in parts))
-    changes = Changes(table.top, table.has_header, {}, [], removed, [places[row] for row in rejected])
+    read = [position for position in chunk.batch.touched if position is not None]
+    changes = Changes(table.top, table.has_header, {}, [], removed, [places[row] for row in rejected], read)
     faults, last_source = RowFaults(rejected), None
     for name, source, values in parts:
         last_source = last_source if source is None else source
@@ -64,6 +71,7 @@ def _changes(chunk: SheetChunk, rejected: list[int]) -> Changes:
             continue
         check_lengths(name, values, faults)
         if source is None:
+            chunk.check_new_column(values, faults)
             header = {table.top: name} if table.has_header else {}
             changes.added.append((last_source, header | dict(zip(places, map(for_cell, values), strict=True))))
             continue

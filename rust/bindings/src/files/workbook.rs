@@ -76,6 +76,7 @@ struct ChangesSpec<'py> {
     added: Vec<(Option<u32>, ByRow<'py>)>,
     removed: Vec<u32>,
     rejected: Vec<u32>,
+    read: Vec<u32>,
 }
 
 impl ChangesSpec<'_> {
@@ -94,16 +95,22 @@ impl ChangesSpec<'_> {
             added: added.collect::<PyResult<_>>()?,
             removed: self.removed.into_iter().collect(),
             rejected: self.rejected.into_iter().collect(),
+            read: self.read.into_iter().collect(),
+            beside: Default::default(),
         })
     }
 }
 
+/// See `workbook::Edited`.
 #[pyclass(frozen, get_all, module = "textcleanse._native")]
 pub struct EditedWorkbook {
     bytes: Py<PyBytes>,
     is_anchored: bool,
     formulas_kept: usize,
-    headings_kept: usize,
+    cells_protected: usize,
+    links_removed: usize,
+    pivot_caches_emptied: usize,
+    old_values_spelt: usize,
 }
 
 #[pymethods]
@@ -138,9 +145,16 @@ impl Workbook {
 
     fn edit(&self, py: Python, sheet: &Sheet, changes: ChangesSpec, is_xlsm: bool) -> PyResult<EditedWorkbook> {
         let (bytes, changes) = (locked(&self.0).bytes.clone(), changes.convert()?);
-        let workbook::Edited { bytes, is_anchored, formulas_kept, headings_kept } =
-            run(py, || workbook::edit(bytes, &sheet.0, &changes, is_xlsm))?;
-        Ok(EditedWorkbook { bytes: PyBytes::new(py, &bytes).unbind(), is_anchored, formulas_kept, headings_kept })
+        let edited = run(py, || workbook::edit(bytes, &sheet.0, changes, is_xlsm))?;
+        Ok(EditedWorkbook {
+            bytes: PyBytes::new(py, &edited.bytes).unbind(),
+            is_anchored: edited.is_anchored,
+            formulas_kept: edited.formulas_kept,
+            cells_protected: edited.cells_protected,
+            links_removed: edited.links_removed,
+            pivot_caches_emptied: edited.pivot_caches_emptied,
+            old_values_spelt: edited.old_values_spelt,
+        })
     }
 }
 

@@ -1,6 +1,6 @@
 //! A workbook's zip file: its parts, and the relationships that lead from one to another.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::{Cursor, Read, Write};
 
 use bytes::Bytes;
@@ -23,7 +23,7 @@ pub fn workbook_type(has_macros: bool) -> &'static str {
     }
 }
 
-/// On sheets, level 6 took twice as long as 3 for a file a tenth smaller.
+/// A low level, since packing is much of the time that writing a sheet takes.
 pub fn packing() -> SimpleFileOptions {
     SimpleFileOptions::default().compression_method(CompressionMethod::Deflated).compression_level(Some(3))
 }
@@ -142,13 +142,12 @@ impl Package {
         Ok(all.filter(|one| one.kind == kind && self.has(&one.target)).map(|one| one.target).collect())
     }
 
-    pub fn remove_relationships(&mut self, part: &str, ids: &[String]) -> Result<()> {
+    pub fn remove_relationships(&mut self, part: &str, ids: &HashSet<String>) -> Result<()> {
         if ids.is_empty() {
             return Ok(());
         }
         self.patch(&relationships_part(part), |text| {
-            let is_named =
-                |one: &&xml::Element| one.attribute("Id").is_some_and(|id| ids.iter().any(|other| *other == id));
+            let is_named = |one: &&xml::Element| one.attribute("Id").is_some_and(|id| ids.contains(id.as_ref()));
             Ok(xml::find(text, "Relationship")?.iter().filter(is_named).map(xml::Element::removed).collect())
         })
     }
@@ -156,7 +155,7 @@ impl Package {
     /// Removes the parts of one kind that `part` leads to.
     pub fn remove_related(&mut self, part: &str, kind: &str) -> Result<()> {
         for Relationship { id, target, .. } in self.relationships(part)?.into_iter().filter(|one| one.kind == kind) {
-            self.remove_relationships(part, &[id])?;
+            self.remove_relationships(part, &HashSet::from([id]))?;
             self.patch(CONTENT_TYPES, |text| {
                 Ok(overrides(text, &target)?.iter().map(xml::Element::removed).collect())
             })?;

@@ -37,9 +37,7 @@ pub enum Tag<'a> {
 
 impl<'a> Tags<'a> {
     pub fn new(xml: &'a str, range: Range<usize>) -> Self {
-        let mut reader = Reader::from_str(&xml[range.clone()]);
-        reader.config_mut().check_end_names = false;
-        Self { xml, reader, start: range.start }
+        Self { xml, reader: Reader::from_str(&xml[range.clone()]), start: range.start }
     }
 
     fn position(&self) -> usize {
@@ -104,6 +102,13 @@ pub fn find<'a>(xml: &'a str, name: &str) -> Result<Vec<Element<'a>>> {
         return Ok(Vec::new());
     }
     select(xml, 0..xml.len(), |found| found == name)
+}
+
+/// A quick test, which text such as `:f ` can pass too.
+pub fn may_have(xml: &str, name: &str) -> bool {
+    [format!("<{name}>"), format!("<{name} "), format!(":{name}>"), format!(":{name} ")]
+        .iter()
+        .any(|tag| xml.contains(tag))
 }
 
 pub fn root(xml: &str) -> Result<Element<'_>> {
@@ -200,6 +205,10 @@ impl<'a> Element<'a> {
 
     pub fn replaced_by(&self, text: String) -> Patch {
         Patch { replaced: self.outer.clone(), text }
+    }
+
+    pub fn emptied(&self) -> Patch {
+        Patch { replaced: self.inner.clone(), text: String::new() }
     }
 
     pub fn removed(&self) -> Patch {

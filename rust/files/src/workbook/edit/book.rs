@@ -97,8 +97,7 @@ impl Book {
             self.tables.push(Table::read(&package.text(&table)?, table.clone(), index)?);
         }
         for pivot in package.related(&path, "pivotTable")? {
-            let areas: Vec<_> =
-                xml::find(&package.text(&pivot)?, "location")?.iter().filter_map(|at| at.area("ref")).collect();
+            let areas: Vec<_> = xml::find(&package.text(&pivot)?, "location")?.iter().flat_map(pivot_areas).collect();
             let caches = package.related(&pivot, "pivotCacheDefinition")?;
             for cache in self.pivot_caches.iter_mut().filter(|cache| caches.contains(&cache.path)) {
                 cache.shown_at.extend(areas.iter().map(|&area| (index, area)));
@@ -111,21 +110,28 @@ impl Book {
         Ok(())
     }
 
-    /// The cells of the chosen sheet that must equal a name in some definition, or Excel calls the file damaged.
-    pub fn headings(&self) -> Vec<Area> {
+    pub fn chosen_tables(&self) -> impl Iterator<Item = &Table> {
+        self.tables.iter().filter(|table| table.sheet == self.chosen)
+    }
+
+    /// The cells of the chosen sheet that stay. Headings must equal a name in some definition, or Excel calls the
+    /// file damaged. And if row `top` heads a table, a table further down is another one.
+    pub fn protected(&self, top: u32) -> Vec<Area> {
         let first_row = |area: Area| Area { rows: Span::between(area.rows.first, area.rows.first), ..area };
-        let mut headings = Vec::new();
-        for table in self.tables.iter().filter(|table| table.sheet == self.chosen) {
-            headings.extend(table.has_header.then(|| first_row(table.area)));
-            headings.extend(table.labelled_totals.iter().map(|&column| Area::cell(table.area.rows.last, column)));
+        let mut areas = Vec::new();
+        let heads_table = self.chosen_tables().any(|table| table.area.rows.first == top);
+        for table in self.chosen_tables() {
+            areas.extend((heads_table && table.area.rows.first > top).then_some(table.area));
+            areas.extend(table.has_header.then(|| first_row(table.area)));
+            areas.extend(table.labelled_totals.iter().map(|&column| Area::cell(table.area.rows.last, column)));
         }
         for cache in &self.pivot_caches {
             let sources = self.precedents(&cache.source, None).unwrap_or_default();
-            headings.extend(
+            areas.extend(
                 sources.iter().filter(|source| source.sheet == self.chosen).map(|source| first_row(source.area)),
             );
         }
-        headings
+        areas
     }
 }
 
@@ -147,6 +153,23 @@ impl Table {
             area,
         })
     }
+}
+
+/// Where a pivot table stands, and where its filters do: above it, after a blank row.
+fn pivot_areas(location: &xml::Element) -> Vec<Area> {
+    let Some(table) = location.area("ref") else { return Vec::new() };
+    let filters = || {
+        let (rows, pairs) =
+            (location.number("rowPageCount").filter(|&count| count > 0)?, location.number("colPageCount").unwrap_or(1));
+        let last = table.rows.first.checked_sub(2)?;
+        // Each is a name and a value, and a blank column parts them.
+        let right = (table.columns.first + 3 * pairs.clamp(1, 256) - 2).min(Span::ALL_COLUMNS.last);
+        Some(Area {
+            rows: Span::between((last + 1).saturating_sub(rows), last),
+            columns: Span::between(table.columns.first, right),
+        })
+    };
+    [Some(table), filters()].into_iter().flatten().collect()
 }
 
 fn pivot_source(definition: &str) -> Result<String> {

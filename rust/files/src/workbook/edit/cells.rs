@@ -6,18 +6,20 @@ use quick_xml::escape::partial_escape;
 
 use super::Changes;
 use super::columns::Columns;
-use super::copies::Gone;
+use super::gone::Gone;
 use super::stale::Results;
 use crate::workbook::Result;
 use crate::workbook::area::Area;
 use crate::workbook::cell::{Slot, Value};
+use crate::workbook::read::Sheet;
 use crate::workbook::rows::{Cell, Row, each_row};
 
 /// What happens on the chosen sheet.
 pub struct TableEdit<'a> {
+    pub sheet: &'a Sheet,
     pub changes: &'a Changes,
     pub columns: &'a Columns,
-    pub headings: &'a [Area],
+    pub protected: &'a [Area],
 }
 
 enum Fate<'a> {
@@ -27,17 +29,17 @@ enum Fate<'a> {
 }
 
 /// It is used for every sheet in turn, and keeps what it learns of them.
-pub struct Rewriter {
-    pub gone: Gone,
+pub struct Rewriter<'g> {
+    pub gone: Gone<'g>,
     /// Which shared strings some cell still points to.
     pub used_strings: Vec<usize>,
     pub formulas_kept: usize,
-    pub headings_kept: usize,
+    pub cells_protected: usize,
 }
 
-impl Rewriter {
-    pub fn new(gone: Gone) -> Self {
-        Self { gone, used_strings: Vec::new(), formulas_kept: 0, headings_kept: 0 }
+impl<'g> Rewriter<'g> {
+    pub fn new(gone: Gone<'g>) -> Self {
+        Self { gone, used_strings: Vec::new(), formulas_kept: 0, cells_protected: 0 }
     }
 
     /// The new XML of some rows, if it differs.
@@ -93,7 +95,7 @@ impl Rewriter {
             let fate = self.fate(row.number, cell, is_stale, table);
             let unshared = cell.formula.as_ref().and_then(|_| results.unshared.get(&place));
             if let (true, Some(result)) = (is_stale, &cell.value) {
-                self.gone.insert(result.text().into());
+                self.gone.add_result(result.text().into());
             }
             if matches!(fate, Fate::Stays) {
                 self.used_strings.extend(cell.shared_string());
@@ -110,7 +112,7 @@ impl Rewriter {
                 }
             })?;
         }
-        let Some(TableEdit { changes, columns, .. }) =
+        let Some(TableEdit { changes, columns, protected, .. }) =
             table.filter(|table| !table.changes.rejected.contains(&row.number))
         else {
             return Ok(());
@@ -124,7 +126,11 @@ impl Rewriter {
             }
         }
         for (added, &column) in changes.added.iter().zip(columns.added()) {
-            if let Some(value) = added.values.get(&row.number) {
+            let is_of_other_table = row.number != changes.top
+                && protected.iter().any(|area| {
+                    area.rows.contains(row.number) && added.after.is_some_and(|at| area.columns.contains(at))
+                });
+            if let Some(value) = added.values.get(&row.number).filter(|_| !is_of_other_table) {
                 // Beside a date, a number would be shown as one too.
                 let model = added.after.and_then(cell_in).filter(|_| matches!(value, Value::Text(_)));
                 let style = model.and_then(Cell::style);
@@ -136,19 +142,18 @@ impl Rewriter {
 
     fn fate<'a>(&mut self, row: u32, cell: &Cell, is_stale: bool, table: Option<&TableEdit<'a>>) -> Fate<'a> {
         let otherwise = if is_stale { Fate::LosesResult } else { Fate::Stays };
-        let Some(TableEdit { changes, headings, .. }) = table else { return otherwise };
+        let Some(TableEdit { sheet, changes, protected, .. }) = table else { return otherwise };
         let is_blanked = changes.blanks(row, cell.column);
-        let new_value = if is_blanked { Some(&Value::Empty) } else { changes.new_value(row, cell.column) };
-        let Some(value) = new_value else { return otherwise };
-        if headings.iter().any(|area| area.contains(row, cell.column)) {
-            self.headings_kept += 1;
+        let Some(value) = changes.value_after(row, cell.column) else { return otherwise };
+        if protected.iter().any(|area| area.contains(row, cell.column)) {
+            self.cells_protected += 1;
             return otherwise;
         }
-        let Some(formula) = &cell.formula else { return Fate::Gets(value) };
-        if !is_blanked {
+        if !is_blanked && sheet.formula(row, cell.column).is_some() {
             self.formulas_kept += 1;
             return otherwise;
         }
+        let Some(formula) = &cell.formula else { return Fate::Gets(value) };
         // The formula of an array stands in its first cell, and belongs to all of them.
         let array = formula.area("ref").filter(|_| formula.attribute("t").is_some_and(|kind| kind != "shared"));
         if array.is_some_and(|area| !changes.blanks(area.rows.last, area.columns.last)) {

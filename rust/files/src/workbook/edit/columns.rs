@@ -3,8 +3,10 @@
 //! Columns move only if nothing refers to a cell by position. Moving the references too would still break what
 //! counts columns or spells a cell in text: `VLOOKUP`, `INDIRECT` and macros.
 
+use std::collections::BTreeSet;
+
 use super::Changes;
-use super::book::Book;
+use super::book::{Book, SheetPart};
 use crate::workbook::area::{MAX_COLUMNS, Span};
 use crate::workbook::read::Sheet;
 use crate::workbook::xml::{self, Element, Patch};
@@ -38,11 +40,9 @@ pub fn are_anchored(book: &Book) -> Result<bool> {
     let is_harmless = |child: &Element| {
         UNANCHORED.contains(&child.name()) || (child.name() == "extLst" && !child.content().contains("ref"))
     };
-    let has = |xml: &str, name: &str| {
-        ["<{}>", "<{} ", ":{}>", ":{} "].iter().any(|tag| xml.contains(&tag.replace("{}", name)))
+    let refers = |sheet: &SheetPart| {
+        xml::may_have(sheet.rows(), "f") || REFERRING.iter().any(|name| xml::may_have(&sheet.frame, name))
     };
-    let refers =
-        |sheet: &super::book::SheetPart| has(sheet.rows(), "f") || REFERRING.iter().any(|name| has(&sheet.frame, name));
     Ok(!around.iter().all(is_harmless) || book.sheets.iter().any(refers))
 }
 
@@ -142,10 +142,26 @@ impl Columns {
     }
 }
 
+/// The columns that only stand beside the table: an empty column parts them from all that rules have read, and they
+/// are a table of their own or hold a few cells, such as a rate of tax.
+pub fn beside_the_table(book: &Book, sheet: &Sheet, changes: &Changes) -> BTreeSet<u32> {
+    let count = |column: u32| sheet.column(column).iter().filter(|&&(row, _)| row > changes.top).count();
+    let rows = sheet.rows().iter().filter(|&&row| row > changes.top).count();
+    let is_apart = |&column: &u32| {
+        2 * count(column) <= rows || book.chosen_tables().any(|table| table.area.columns.contains(column))
+    };
+    let is_used = |&column: &u32| sheet.column(column).last().is_some_and(|&(row, _)| row >= changes.top);
+    let used: Vec<_> = (0..sheet.width()).filter(is_used).collect();
+    let blocks = used.chunk_by(|left, right| left + 1 == *right);
+    let is_beside =
+        |block: &&[u32]| !block.iter().any(|column| changes.read.contains(column)) && block.iter().all(is_apart);
+    if changes.read.is_empty() { BTreeSet::new() } else { blocks.filter(is_beside).flatten().copied().collect() }
+}
+
 /// Up to the last column that has a value, or belongs to a merged cell or a table.
 fn used_width(book: &Book, sheet: &Sheet) -> Result<u32> {
     let merged = xml::find(&book.sheets[book.chosen].frame, "mergeCell")?;
-    let tables = book.tables.iter().filter(|table| table.sheet == book.chosen).map(|table| table.area);
+    let tables = book.chosen_tables().map(|table| table.area);
     let areas = merged.iter().filter_map(|cell| cell.area("ref")).chain(tables);
     // A title may be merged across a whole row.
     Ok(areas.map(|area| area.columns.last + 1).filter(|&width| width < MAX_COLUMNS).fold(sheet.width(), u32::max))

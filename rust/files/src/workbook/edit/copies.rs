@@ -1,59 +1,11 @@
 //! A workbook keeps copies of a cell's text in many places. Text that was replaced or removed must be in none.
 
-use std::collections::HashSet;
-
-use super::Changes;
-use super::book::{Book, SheetPart};
+use super::book::Book;
+use super::gone::Gone;
 use super::stale::Stale;
 use crate::workbook::Result;
-use crate::workbook::cell::Value;
 use crate::workbook::package::Package;
-use crate::workbook::read::Sheet;
 use crate::workbook::xml::{self, Element, Patch};
-
-/// The old values of the cells that changed, as text.
-pub struct Gone(HashSet<String>);
-
-impl Gone {
-    pub fn of(sheet: &Sheet, changes: &Changes) -> Self {
-        let changed_in = |column| {
-            let cells = sheet.column(column).iter();
-            cells.filter(move |&&(row, _)| changes.blanks(row, column) || changes.new_value(row, column).is_some())
-        };
-        let is_affected = |column: &u32| {
-            !changes.rejected.is_empty() || changes.removed.contains(column) || changes.replaced.contains_key(column)
-        };
-        Self(
-            (0..sheet.width()).filter(is_affected).flat_map(changed_in).filter_map(|(_, value)| spelt(value)).collect(),
-        )
-    }
-
-    pub fn insert(&mut self, text: String) {
-        self.0.insert(text);
-    }
-
-    fn is_value_of(&self, element: &Element, attribute: &str) -> bool {
-        element.attribute(attribute).is_some_and(|text| self.0.contains(&without_escapes(&text)))
-    }
-}
-
-/// As filters and pivot caches spell a value.
-fn spelt(value: &Value) -> Option<String> {
-    match value {
-        Value::Text(text) => Some(text.clone()),
-        Value::Whole(number) => Some(number.to_string()),
-        Value::Number(number) => Some(number.to_string()),
-        Value::Day(day) => Some(format!("{day}T00:00:00")),
-        Value::Moment(moment) => Some(format!("{moment:?}")),
-        _ => None,
-    }
-}
-
-/// An attribute spells a line break as `_x000a_`.
-fn without_escapes(text: &str) -> String {
-    let escapes = [("_x000a_", "\n"), ("_x000A_", "\n"), ("_x000d_", "\r"), ("_x000D_", "\r"), ("_x0009_", "\t")];
-    escapes.iter().fold(text.into(), |text: String, (escape, character)| text.replace(escape, character))
-}
 
 /// Empties the strings that no cell points to. They keep their places, so that no other cell changes.
 pub fn shared_strings(package: &mut Package, book: &Book, used: &[usize]) -> Result<()> {
@@ -80,41 +32,37 @@ pub fn filters(xml: &str, gone: &Gone) -> Result<Vec<Patch>> {
     Ok(patches)
 }
 
-/// Removes the link of a blanked cell, and one that spells text which its cell has lost, as `mailto:` does.
-pub fn links(package: &mut Package, part: &SheetPart, sheet: &Sheet, changes: &Changes) -> Result<Vec<Patch>> {
-    let (mut patches, mut removed_ids, mut kept_ids) = (Vec::new(), Vec::new(), HashSet::new());
-    let relationships = package.relationships(&part.path)?;
-    let targets: std::collections::HashMap<_, _> =
-        relationships.iter().map(|link| (link.id.as_str(), &link.target)).collect();
-    for list in xml::find(&part.frame, "hyperlinks")? {
-        let mut kept = 0;
-        for link in list.children()? {
-            let Some((row, column)) = link.area("ref").map(|area| (area.rows.first, area.columns.first)) else {
-                continue;
-            };
-            let (id, new) = (link.attribute("id").map(String::from), changes.new_value(row, column));
-            let spells_lost_text = new.is_some_and(|new| {
-                let old = spelt(sheet.get(row, column)).unwrap_or_default().trim().to_lowercase();
-                let has_it = |text: &str| text.replace("%20", " ").replace("%40", "@").to_lowercase().contains(&old);
-                let target = id.as_deref().and_then(|id| targets.get(id));
-                let others = ["location", "tooltip"].map(|name| link.attribute(name).unwrap_or_default());
-                !has_it(&spelt(new).unwrap_or_default())
-                    && (target.is_some_and(|target| has_it(target)) || others.iter().any(|text| has_it(text)))
-            });
-            if changes.blanks(row, column) || spells_lost_text {
-                patches.push(link.removed());
-                removed_ids.extend(id);
-            } else {
-                patches.extend(new.map(|_| link.with_attributes(&[("display", None)])));
-                kept_ids.extend(id);
-                kept += 1;
+/// Empties the text boxes on a sheet that show a changed cell.
+pub fn text_boxes(package: &mut Package, book: &Book, sheet: usize, stale: &Stale) -> Result<()> {
+    for drawing in package.related(&book.sheets[sheet].path, "drawing")? {
+        package.patch(&drawing, |text| {
+            let mut patches = Vec::new();
+            for shape in xml::find(text, "sp")? {
+                let link = shape.attribute("textlink").unwrap_or_default();
+                if stale.reaches(book.precedents(&link, Some(sheet)).as_deref()) {
+                    patches.extend(shape.find("t")?.iter().map(Element::emptied));
+                }
+            }
+            Ok(patches)
+        })?;
+    }
+    Ok(())
+}
+
+/// How many of the formulas in some XML have an old value as text, as `COUNTIF(A:A,"old")` or a drop-down list has.
+pub fn count_spelt(pieces: &[&str], gone: &Gone) -> Result<usize> {
+    let mut count = 0;
+    for xml in pieces.iter().filter(|xml| xml::may_have(xml, "f") || xml.contains("formula")) {
+        for name in ["f", "formula", "formula1"] {
+            for formula in xml::find(xml, name)? {
+                let text = formula.text();
+                let mut values =
+                    text.split('"').skip(1).step_by(2).flat_map(|literal| literal.split(',').chain([literal]));
+                count += usize::from(values.any(|value| gone.has(value)));
             }
         }
-        patches.extend((kept == 0).then(|| list.removed()));
     }
-    removed_ids.retain(|id| !kept_ids.contains(id));
-    package.remove_relationships(&part.path, &removed_ids)?;
-    Ok(patches)
+    Ok(count)
 }
 
 /// Removes what charts have cached of changed cells. They are drawn from the cells when the file is opened.
@@ -142,9 +90,12 @@ pub fn charts(package: &mut Package, book: &Book, stale: &Stale) -> Result<()> {
 }
 
 /// A pivot table has a copy of all its source's rows. That is emptied, and is filled again when the file is opened.
-pub fn pivot_caches(package: &mut Package, book: &Book, stale: &Stale, gone: &Gone) -> Result<()> {
+/// Returns how many were.
+pub fn pivot_caches(package: &mut Package, book: &Book, stale: &Stale, gone: &Gone) -> Result<usize> {
+    let mut count = 0;
     for cache in book.pivot_caches.iter().filter(|cache| stale.reaches(book.precedents(&cache.source, None).as_deref()))
     {
+        count += 1;
         package.remove_related(&cache.path, "pivotCacheRecords")?;
         package.patch(&cache.path, |text| {
             let root = xml::root(text)?;
@@ -157,7 +108,7 @@ pub fn pivot_caches(package: &mut Package, book: &Book, stale: &Stale, gone: &Go
             Ok(patches)
         })?;
     }
-    Ok(())
+    Ok(count)
 }
 
 /// Pivot tables point to these by their places, so an old value gives way to a stand-in of its type.
@@ -173,9 +124,8 @@ fn pivot_items(items: &Element, gone: &Gone) -> Result<Vec<Patch>> {
     }
     let limits = ["minValue", "maxValue", "minDate", "maxDate"];
     if !patches.is_empty() || limits.iter().any(|limit| gone.is_value_of(items, limit)) {
-        patches.push(items.with_attributes(
-            &[&limits[..], &["containsInteger"]].concat().iter().map(|&name| (name, None)).collect::<Vec<_>>(),
-        ));
+        let removed: Vec<_> = limits.into_iter().chain(["containsInteger"]).map(|name| (name, None)).collect();
+        patches.push(items.with_attributes(&removed));
     }
     Ok(patches)
 }

@@ -5,12 +5,15 @@
 //! | Whether columns may move, and their settings | `columns` |
 //! | Which formulas lose their cached results | `stale`, with `references` |
 //! | The cells themselves | `cells` |
-//! | Other copies of the old text: shared strings, links, filters, charts and pivot tables | `copies` |
+//! | The links and comments of changed cells | `attachments` |
+//! | Other copies of the old text: shared strings, filters, text boxes, charts and pivot tables | `copies`, with `gone` |
 
+mod attachments;
 mod book;
 mod cells;
 mod columns;
 mod copies;
+mod gone;
 mod references;
 mod stale;
 
@@ -21,7 +24,7 @@ use bytes::Bytes;
 use self::book::Book;
 use self::cells::{Rewriter, TableEdit};
 use self::columns::Columns;
-use self::copies::Gone;
+use self::gone::Gone;
 use self::stale::Stale;
 use super::cell::Value;
 use super::package::{Package, workbook_type};
@@ -39,6 +42,10 @@ pub struct Changes {
     pub added: Vec<AddedColumn>,
     pub removed: BTreeSet<u32>,
     pub rejected: BTreeSet<u32>,
+    /// The columns that rules have read.
+    pub read: BTreeSet<u32>,
+    /// The columns in which a rejected row keeps its cells. `edit` finds them.
+    pub beside: BTreeSet<u32>,
 }
 
 pub struct AddedColumn {
@@ -54,11 +61,13 @@ impl Changes {
     }
 
     fn blanks(&self, row: u32, column: u32) -> bool {
-        self.rejected.contains(&row) || (row >= self.top && self.removed.contains(&column))
+        (self.rejected.contains(&row) && !self.beside.contains(&column))
+            || (row >= self.top && self.removed.contains(&column))
     }
 
-    fn new_value(&self, row: u32, column: u32) -> Option<&Value> {
-        self.replaced.get(&column)?.get(&row)
+    /// What a cell holds afterwards, if that changes.
+    fn value_after(&self, row: u32, column: u32) -> Option<&Value> {
+        if self.blanks(row, column) { Some(&Value::Empty) } else { self.replaced.get(&column)?.get(&row) }
     }
 }
 
@@ -69,12 +78,16 @@ pub struct Edited {
     pub is_anchored: bool,
     /// The cells that were left, since they hold a formula.
     pub formulas_kept: usize,
-    /// The cells that were left, since they name a column of a table or of a pivot table's source.
-    pub headings_kept: usize,
+    /// The cells that were left, since they head a table or a pivot table's source, or belong to another table.
+    pub cells_protected: usize,
+    pub links_removed: usize,
+    pub pivot_caches_emptied: usize,
+    /// How often a formula, a validation or a conditional format spells an old value, which cannot be taken out.
+    pub old_values_spelt: usize,
 }
 
 /// `sheet` is what was read of `bytes`. `is_xlsm` is what the output is to be.
-pub fn edit(bytes: Bytes, sheet: &Sheet, changes: &Changes, is_xlsm: bool) -> Result<Edited> {
+pub fn edit(bytes: Bytes, sheet: &Sheet, changes: Changes, is_xlsm: bool) -> Result<Edited> {
     let mut package = Package::open(bytes)?;
     let main = package.main_part()?;
     let has_macros =
@@ -89,13 +102,15 @@ pub fn edit(bytes: Bytes, sheet: &Sheet, changes: &Changes, is_xlsm: bool) -> Re
     Ok(Edited { bytes: package.finish()?, ..edited })
 }
 
-fn change(package: &mut Package, sheet: &Sheet, changes: &Changes, has_macros: bool) -> Result<Edited> {
+fn change(package: &mut Package, sheet: &Sheet, mut changes: Changes, has_macros: bool) -> Result<Edited> {
     let book = Book::read(package, &sheet.name)?;
+    changes.beside = columns::beside_the_table(&book, sheet, &changes);
+    let changes = &changes;
     let is_anchored = has_macros || columns::are_anchored(&book)?;
     let columns = Columns::arrange(&book, sheet, changes, is_anchored)?;
     let stale = Stale::find(&book, changes, &columns)?;
-    let headings = book.headings();
-    let table = TableEdit { changes, columns: &columns, headings: &headings };
+    let protected = book.protected(changes.top);
+    let table = TableEdit { sheet, changes, columns: &columns, protected: &protected };
 
     let mut rewriter = Rewriter::new(Gone::of(sheet, changes));
     let mut new_rows = Vec::new();
@@ -103,13 +118,17 @@ fn change(package: &mut Package, sheet: &Sheet, changes: &Changes, has_macros: b
         let table = (index == book.chosen).then_some(&table);
         new_rows.push(rewriter.rewrite(part.rows(), &stale.results[index], table)?);
     }
-    let Rewriter { gone, used_strings, formulas_kept, headings_kept } = rewriter;
+    let Rewriter { gone, used_strings, formulas_kept, cells_protected } = rewriter;
+    let mut edited = Edited { is_anchored, formulas_kept, cells_protected, ..Edited::default() };
     for (index, (part, rows)) in book.sheets.iter().zip(new_rows).enumerate() {
         let mut patches = copies::filters(&part.frame, &gone)?;
         if index == book.chosen {
             patches.extend(columns.settings(&part.frame)?);
-            patches.extend(copies::links(package, part, sheet, changes)?);
+            patches.extend(attachments::links(package, part, sheet, changes, &mut edited.links_removed)?);
+            attachments::comments(package, part, sheet, changes)?;
         }
+        copies::text_boxes(package, &book, index, &stale)?;
+        edited.old_values_spelt += copies::count_spelt(&[&part.frame, rows.as_deref().unwrap_or(part.rows())], &gone)?;
         if rows.is_some() || !patches.is_empty() {
             patches
                 .push(Patch { replaced: part.rows_at..part.rows_at, text: rows.unwrap_or_else(|| part.rows().into()) });
@@ -121,11 +140,11 @@ fn change(package: &mut Package, sheet: &Sheet, changes: &Changes, has_macros: b
     }
     copies::shared_strings(package, &book, &used_strings)?;
     copies::charts(package, &book, &stale)?;
-    copies::pivot_caches(package, &book, &stale, &gone)?;
+    edited.pivot_caches_emptied = copies::pivot_caches(package, &book, &stale, &gone)?;
     if stale.has_formulas {
         ask_to_recalculate(package, &book.main)?;
     }
-    Ok(Edited { bytes: Bytes::new(), is_anchored, formulas_kept, headings_kept })
+    Ok(edited)
 }
 
 fn ask_to_recalculate(package: &mut Package, main: &str) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Finds the cached results that the changes make wrong, and that may show the old text.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::Changes;
 use super::book::Book;
@@ -9,6 +9,7 @@ use super::references::Precedent;
 use crate::workbook::Result;
 use crate::workbook::area::{Area, Span};
 use crate::workbook::rows::{Cell, each_row};
+use crate::workbook::xml;
 
 /// Each pass follows at least one step of a chain of formulas. After so many, a column is stale as a whole, which
 /// keeps a chain that runs up a sheet from taking a pass for each row.
@@ -40,7 +41,7 @@ pub struct Stale<'a> {
     /// By sheet and column, the rows from the first to the last that has changed.
     changed: Vec<BTreeMap<u32, Span>>,
     chosen: usize,
-    rejected: &'a BTreeSet<u32>,
+    changes: &'a Changes,
 }
 
 impl<'a> Stale<'a> {
@@ -50,7 +51,7 @@ impl<'a> Stale<'a> {
             changed: vec![BTreeMap::new(); book.sheets.len()],
             has_formulas: false,
             chosen: book.chosen,
-            rejected: &changes.rejected,
+            changes,
         };
         let below = |top| Span { first: top, ..Span::ALL_ROWS };
         let changed = &mut stale.changed[book.chosen];
@@ -85,8 +86,10 @@ impl<'a> Stale<'a> {
     /// Whether a formula that reads these cells has lost its result.
     pub fn reaches(&self, precedents: Option<&[Precedent]>) -> bool {
         let has_changed = |&Precedent { sheet, area }: &Precedent| {
-            let is_rejected =
-                sheet == self.chosen && self.rejected.range(area.rows.first..=area.rows.last).next().is_some();
+            let Changes { rejected, beside, .. } = self.changes;
+            let is_rejected = sheet == self.chosen
+                && rejected.range(area.rows.first..=area.rows.last).next().is_some()
+                && !(area.columns.first..=area.columns.last).all(|column| beside.contains(&column));
             let mut columns = self.changed[sheet].range(area.columns.first..=area.columns.last);
             is_rejected || columns.any(|(_, rows)| rows.overlaps(area.rows))
         };
@@ -116,7 +119,7 @@ impl<'a> Stale<'a> {
         formulas: &mut Vec<Formula>,
     ) -> Result<()> {
         let rows = book.sheets[sheet].rows();
-        if !["<f>", "<f ", ":f>", ":f "].iter().any(|tag| rows.contains(tag)) {
+        if !xml::may_have(rows, "f") {
             return Ok(());
         }
         // A filled-down formula is stored in its first cell alone.

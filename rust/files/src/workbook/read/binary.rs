@@ -7,7 +7,7 @@ use std::io::{Cursor, Read};
 use bytes::Bytes;
 
 use super::Sheet;
-use super::shown::Padding;
+use super::shown::{Padding, Shown};
 use crate::workbook::Result;
 use crate::workbook::package::Package;
 
@@ -30,6 +30,7 @@ struct Styles {
     paddings: HashMap<u32, Padding>,
     /// Each style's number format.
     formats: Vec<u32>,
+    shown: Shown,
 }
 
 impl Styles {
@@ -37,9 +38,9 @@ impl Styles {
         self.paddings.extend(Padding::of(code).map(|padding| (id, padding)));
     }
 
-    fn apply(&self, style: u32, sheet: &mut Sheet, row: u32, column: u32) {
+    fn add_cell(&mut self, style: u32, sheet: &Sheet, row: u32, column: u32) {
         if let Some(padding) = self.formats.get(style as usize).and_then(|format| self.paddings.get(format)) {
-            padding.apply(sheet, row, column);
+            self.shown.add(padding, sheet, row, column);
         }
     }
 }
@@ -93,9 +94,15 @@ pub fn shown_in_xls(bytes: &Bytes, index: usize, sheet: &mut Sheet) -> Result<()
             _ => 0,
         };
         for at in 0..count {
-            styles.apply(number(record, 4 + 6 * at, 2), sheet, number(record, 0, 2), number(record, 2, 2) + at as u32);
+            styles.add_cell(
+                number(record, 4 + 6 * at, 2),
+                sheet,
+                number(record, 0, 2),
+                number(record, 2, 2) + at as u32,
+            );
         }
     }
+    styles.shown.apply(sheet);
     Ok(())
 }
 
@@ -155,10 +162,11 @@ pub fn shown_in_xlsb(bytes: &Bytes, sheet: &mut Sheet) -> Result<()> {
         match kind {
             xlsb::ROW => row = number(record, 0, 4),
             xlsb::SHORT_NUMBER | xlsb::NUMBER | xlsb::FORMULA => {
-                styles.apply(number(record, 4, 3), sheet, row, number(record, 0, 4));
+                styles.add_cell(number(record, 4, 3), sheet, row, number(record, 0, 4));
             }
             _ => {}
         }
     }
+    styles.shown.apply(sheet);
     Ok(())
 }
