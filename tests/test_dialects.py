@@ -16,6 +16,7 @@ QUOTED = {
     "backslashes": ('id,name\n1,"the \\"old\\" mill, bath"\n', 'the "old" mill, bath'),
     "a backslash before the closing quote": ('id,name\n1,"size 5\\""\n2,"a \\\\ b"\n', 'size 5"'),
     "backslashes without quotes": ('id,name\n1,the \\"old\\" mill\\, bath\n', 'the "old" mill, bath'),
+    "a backslash before a line break": ("id,name\n1,top\\\nbox\n2,lamp\n", "top\nbox"),
     "a path": ('id,name,note\n1,"c:\\data\\","the ""old"" disk"\n', "c:\\data\\"),
     "a path without quotes": ("id,name,note\n1,c:\\data\\,disk\n", "c:\\data\\"),
     "a quote that closes early": ('id,name\n1,"lucky" horseshoe\n', '"lucky" horseshoe'),
@@ -55,6 +56,23 @@ def test_an_escaped_quote_far_down_stops_the_run(read):
     content = "id,name\n" + '1,"a"\n' * 400_000 + '2,"the \\"old\\" mill"\n'
     with pytest.raises(tc.CleanseError, match=r"line 400002: .*--quoting backslash"):
         read(content, TRIM)
+
+
+def test_quoting_is_found_at_a_first_quote_far_down(read):
+    content = "id,name\n" + "1,a\n" * 400_000 + '2,"the \\"old\\" mill"\n'
+    assert read(content)[-1]["name"] == 'the "old" mill'
+
+
+def test_a_quoted_cell_far_below_quotes_that_were_data_stops_the_run(read):
+    content = 'id\tname\n1\t8" nail\n' + "1\ta\n" * 400_000 + '2\t"top\tbox"\n'
+    with pytest.raises(tc.CleanseError, match=r"line 400003: .*--quoting csv"):
+        read(content)
+
+
+def test_ditto_marks_stop_the_run(read):
+    content = 'name,room\nlamp,hall\nstool,"\ndesk,"\n'
+    with pytest.raises(tc.CleanseError, match=r"line 3: .*--quoting none"):
+        read(content)
 
 
 def test_a_result_that_needs_quotes_fails_where_there_are_none(run):
@@ -99,6 +117,7 @@ HEADERS = {
     "a title as wide": ("Stock list, spring\nname,count\n", "lamp,4\nstool,7\n"),
     "a title that is wider": ("Made by,the night job, Monday\nname,count\n", "lamp,4\nstool,7\n"),
     "a date above": ("Generated,2024-07-01\nname,count\n", "lamp,4\nstool,7\n"),
+    "labels above": ("Owner:,Sales\nPeriod:,Spring\n\nname,room\n", "lamp,hall\nstool,shed\ndesk,loft\nbed,hall\n"),
     "a title one cell short": ("Stock\nname,room\n", "lamp,hall\nstool,shed\n"),
     "sparse rows": ("Visitors,,,\nhost,day,name,topic\n", "sales,mon,oak,rent\n,,elm,\n,,ash,\n,,fir,\n"),
     "stray cells": (
@@ -134,11 +153,11 @@ def test_the_header_is_found(run, read, top, rows, fields):
         "lamp,31\nstool,44\n",
         "lamp,2019\nstool,2020\n",
         "lamp,01/02/2024\nstool,03/02/2024\n",
-        "lamp,hall\nstool,hall\ndesk,hall\n",
+        "lamp,hall,oak\nstool,hall,oak\ndesk,hall,oak\n",
         "lamp,INV-204\nstool,INV-205\ndesk,INV-311\n",
         "lamp,a@example.org\nstool,b@example.org\ndesk,c@example.org\n",
     ],
-    ids=["numbers", "years", "dates", "a value that recurs", "codes", "addresses"],
+    ids=["numbers", "years", "dates", "values that recur", "codes", "addresses"],
 )
 def test_a_first_row_of_data_stops_the_run(run, content):
     with pytest.raises(tc.CleanseError, match=r"line 1: .*--no-header"):
@@ -169,6 +188,11 @@ def test_row_names_are_a_column_without_a_name(run, read):
     assert run(content, recipe) == b"name,name_Cleansed,room\nr1,lamp,lamp,hall\nr2,desk,desk,shed\n"
 
 
+def test_a_decimal_comma_makes_no_row_names(read):
+    with pytest.raises(tc.CleanseError, match="line 2: the row has 3 cells"):
+        read("name,price\napple,1,50\npear,2,25\n")
+
+
 def test_a_late_row_without_a_row_name_is_not_shifted(run):
     with pytest.raises(tc.CleanseError, match="line 102: the row has 2 cells"):
         run("name,room\n" + "".join(f"{number},a,b\n" for number in range(100)) + "a,b\n")
@@ -182,6 +206,13 @@ def test_a_field_matches_whatever_the_whitespace(run, header):
 def test_a_dictionary_is_never_asked_about(tmp_path):
     (tmp_path / "words.csv").write_text('1,2\n3,4\n5,"a\n6,b\n7,c"\n')
     assert len(tc.Dictionary.load(tmp_path / "words.csv")) == 2
+
+
+@pytest.mark.parametrize("header", ["# alias,valid\n", "alias,valid\n\n"])
+def test_a_dictionarys_first_row_is_its_header(tmp_path, header):
+    (tmp_path / "words.csv").write_text(header + "st,street\nrd,road\n")
+    words = tc.Dictionary.load(tmp_path / "words.csv", valid="valid")
+    assert tc.Pipeline([{"kind": "replace_values", "dictionary": words}])("st rd") == "street road"
 
 
 # "*"

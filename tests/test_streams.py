@@ -158,6 +158,28 @@ def test_a_descriptor_is_written_through(path):
     assert Path("all.csv").read_bytes() == b"earlier\n" + UPPERED
 
 
+def test_rejects_cannot_be_the_file_that_standard_output_goes_to():
+    Path("in.csv").write_bytes(TABLE)
+    with open("both.txt", "wb") as out:
+        done = subprocess.run([*RUN, "--rejects", "both.txt"], stdout=out, stderr=subprocess.PIPE)
+    assert done.returncode == 2 and b"written twice" in done.stderr
+
+
+def test_rejects_cannot_be_the_file_that_standard_input_comes_from():
+    Path("in.csv").write_bytes(TABLE)
+    call = [sys.executable, "-m", "textcleanse", "run", "-", *UPPER, "--rejects", "in.csv"]
+    with open("in.csv", "rb") as table:
+        done = subprocess.run(call, stdin=table, capture_output=True)
+    assert (done.returncode, Path("in.csv").read_bytes()) == (2, TABLE)
+
+
+def test_an_array_under_any_name_becomes_json_lines(run):
+    assert run('[{"name": "a"},\n {"name": "b"}]', name="in.jsonl", to="out.ndjson").splitlines() == [
+        b'{"name": "A"}',
+        b'{"name": "B"}',
+    ]
+
+
 def test_appending_to_the_input_is_refused():
     Path("in.csv").write_bytes(TABLE)
     with open("in.csv", "ab") as out:

@@ -56,6 +56,13 @@ class Engine:
     def _cleanse_arrow(self, column: object) -> tuple[ArrowData, _Failures]: ...
 
 @final
+class QuoteCounts:
+    quoted: int
+    first_needing_quotes: int | None
+    stray: int
+    short_rows: int
+
+@final
 class CsvChunk:
     def __new__(
         cls, bytes: bytes, separator: str, quoting: str, *, width: int | None, is_last: bool, is_exact: bool = False
@@ -69,7 +76,9 @@ class CsvChunk:
     def excerpts(self, rows: list[int]) -> list[_Excerpt]: ...
     def span(self, row: int) -> tuple[int, int]: ...
     def cells(self, row: int) -> list[bytes]: ...
-    def count_quotes(self) -> tuple[int, int, int]: ...
+    def count_quotes(self) -> QuoteCounts: ...
+    @property
+    def is_regular(self) -> bool: ...
     def first_quoted(self) -> tuple[bool, int | None]: ...
     @property
     def escaped_quote(self) -> int | None: ...
@@ -130,7 +139,10 @@ class EditedWorkbook:
     bytes: builtins.bytes
     is_anchored: bool
     formulas_kept: int
-    headings_kept: int
+    cells_protected: int
+    links_removed: int
+    pivot_caches_emptied: int
+    old_values_spelt: int
 
 @final
 class Workbook:

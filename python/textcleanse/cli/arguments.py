@@ -7,6 +7,7 @@ from typing import Any
 
 from textcleanse._native import version
 from textcleanse.formats.base import FORMULAS, QUOTINGS, UNCALCULATED
+from textcleanse.formats.names import FORMATS
 
 _EXAMPLES = {
     "": """examples:
@@ -34,7 +35,7 @@ _INPUT = "CSV, TSV, JSON Lines, JSON, Parquet, a workbook or plain text, compres
 
 def _reading(command: argparse.ArgumentParser) -> None:
     group = command.add_argument_group("reading, where it is not to be found out")
-    group.add_argument("--format", help="csv, tsv, jsonl, json, parquet, xlsx or txt")
+    group.add_argument("--format", help=", ".join(FORMATS))
     group.add_argument("--sep", help="the separator: one character, or 'tab'")
     group.add_argument("--quoting", choices=QUOTINGS, help='how a quote in a cell is written: "", \\" or as it is')
     group.add_argument("--encoding", help="such as cp1252 or utf-16")

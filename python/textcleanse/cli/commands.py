@@ -38,10 +38,12 @@ def _rules(args: Namespace) -> Rules:
     return one_rule(args.field, parse_steps(",".join(args.do)), args.new_columns)
 
 
-def _show(report: Report, stream: TextIO) -> None:
+def _show(report: Report, stream: TextIO | None) -> None:
     from shutil import get_terminal_size
 
-    colour = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    colour = (
+        stream is not None and stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    )
     text = report.to_text(min(max(get_terminal_size().columns, 40), 140), colour=colour)
     write_text(f"{text}\n", stream)
 
@@ -85,8 +87,8 @@ class _Progress:
 def run(args: Namespace) -> None:
     from textcleanse.files.cleansing import cleanse_file
 
-    shares_terminal = args.output == "-" and sys.stdout.isatty()
-    progress = _Progress() if sys.stderr.isatty() and not args.quiet and not shares_terminal else None
+    shares_terminal = args.output == "-" and os.isatty(1)
+    progress = _Progress() if os.isatty(2) and not args.quiet and not shares_terminal else None
     options: dict[str, Any] = _reading(args) | {
         "formulas": args.formulas,
         "rejects": args.rejects,

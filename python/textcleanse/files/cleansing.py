@@ -14,8 +14,8 @@ from textcleanse.formats.base import FORMULAS, Reading, Source, Writer, Writing
 from textcleanse.formats.io.compression import compressed
 from textcleanse.formats.io.output import Outputs, is_same_file
 from textcleanse.formats.io.streams import STANDARD_STREAM, Sink
+from textcleanse.formats.names import TEXT_FORMATS, split_name
 from textcleanse.formats.names import output_format as format_for
-from textcleanse.formats.names import split_name
 from textcleanse.formats.opening import open_source
 from textcleanse.options import Choice
 from textcleanse.recipe import Recipe, Rules
@@ -62,7 +62,7 @@ def cleanse_file(
         writing = Writing(target, formulas, effects_of(rules.rules), has_header=not no_header)
         outputs.origins.append(source.input.origin)
         with (
-            compressed(outputs.open(output), split_name(output).compression) as out,
+            compressed(outputs.open(output, may_replace_input=True), split_name(output).compression) as out,
             _rejects_file(outputs, rejects) as rejects_file,
         ):
             writer = source.writer(out, writing) or _converter(source, out, writing)
@@ -86,6 +86,8 @@ def _rejects_file(outputs: Outputs, path: str | None) -> Iterator[Sink | None]:
     if path is None:
         yield None
         return
+    if format_for(path, None, "jsonl") not in TEXT_FORMATS:
+        raise ConfigError(f"the rejects are JSON Lines, which the name {path!r} does not say")
     with compressed(outputs.open(path), split_name(path).compression) as out:
         yield out
 

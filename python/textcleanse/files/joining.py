@@ -119,7 +119,7 @@ def join_files(
     writing = Writing(output_format(output, given_format, usual), formulas)
     with (
         Outputs([left.origin, right.origin]) as outputs,
-        compressed(outputs.open(output), split_name(output).compression) as out,
+        compressed(outputs.open(output, may_replace_input=True), split_name(output).compression) as out,
     ):
         _write(columns, len(pairs), out, writing)
     notes = [f"{path}: {note}" for path, side in zip(paths, (left, right), strict=True) for note in side.notes]

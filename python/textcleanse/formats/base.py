@@ -36,7 +36,7 @@ class Reading(NamedTuple):
     no_header: bool = False
     # What a formula without a cached result is, where its value is needed.
     uncalculated: str = "error"
-    # Whether a doubt about the header or the quotes stops the run. If not, the usual reading is taken.
+    # Whether a doubt about the header or the quotes stops the run. If not, the plainest reading is taken.
     asks: bool = True
 
     def check(self) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 
@@ -14,19 +14,38 @@ from textcleanse._native import ArrowData, cell_kinds
 NOTHING, NUMBER, DATE, TEXT, YEAR = range(5)
 
 
+_YEAR = r"\s*(19|20)\d\d(\.0)?\s*"
+# Where several stand side by side.
+_FAR_YEAR = r"\s*(1[5-9]|2[01])\d\d(\.0)?\s*"
+# What people write in a column of figures where they have none.
+_PLACEHOLDERS = {"unknown", "missing", "pending", "tbc", "tbd", "tba", "nil", "n.a.", "?", "..", "--", "#n/a", "error"}
+
+
 class Row:
-    def __init__(self, at: int, cells: Sequence[str]) -> None:
+    def __init__(self, at: int, cells: Sequence[str], is_quoted: bool = False) -> None:
         self.at = at
         self.cells = cells
+        # Whether it starts with a quote.
+        self.is_quoted = is_quoted
         # The columns that have a value.
         self.filled = {column for column, cell in enumerate(cells) if cell.strip()}
 
     @cached_property
     def kinds(self) -> list[int]:
-        kinds = zip(cell_kinds(ArrowData.from_list(self.cells)), self.cells, strict=True)
-        return [
-            YEAR if kind == NUMBER and re.fullmatch(r"\s*(1[89]|20)\d\d\s*", cell) else kind for kind, cell in kinds
-        ]
+        found = cell_kinds(ArrowData.from_list(self.cells))
+        numbers = [cell for cell, kind in zip(self.cells, found, strict=True) if kind == NUMBER]
+        are_years = (
+            len(numbers) > 1
+            and numbers == sorted(set(numbers))
+            and all(re.fullmatch(_FAR_YEAR, one) for one in numbers)
+        )
+
+        def refined(cell: str, kind: int) -> int:
+            if kind == NUMBER and (are_years or re.fullmatch(_YEAR, cell)):
+                return YEAR
+            return NOTHING if cell.strip().lower() in _PLACEHOLDERS else kind
+
+        return list(map(refined, self.cells, found))
 
     @property
     def has_figures(self) -> bool:
@@ -43,6 +62,20 @@ class Row:
         return any(self.cells[column].startswith(" ") for column in self.filled if column - 1 in self.filled)
 
     @property
+    def is_sentence(self) -> bool:
+        """Whether it is words that a comma has cut in two, as `Stock list, spring`."""
+        return self.is_spaced and " " in self.cells[0].strip()
+
+    @property
+    def is_labelled(self) -> bool:
+        """Whether it is a label and its value, as `Owner:,Sales` or `Exported,2024-07-01`."""
+        if len(self.filled) != 2:
+            return False
+        label, value = sorted(self.filled)
+        has_colon = self.cells[label].rstrip().endswith(":") and not self.cells[value].rstrip().endswith(":")
+        return has_colon or (self.kinds[label] == TEXT and self.kinds[value] in (NUMBER, DATE, YEAR))
+
+    @property
     def reads_as_title(self) -> bool:
         """Whether it has more than single words."""
         return self.is_spaced or any(re.search(r"[\s\d:]", cell.strip()) for cell in self.cells)
@@ -54,14 +87,15 @@ class Row:
         if not all(number.isdecimal() and len(number) < 6 for number in numbers):
             return False
         values = list(map(int, numbers))
-        starts_a_count = values[:2] == [0, 1] or values[:3] == [1, 2, 3]
+        is_all_numbers = len(values) == len(self.filled)
+        starts_a_count = values[:3] in ([0, 1, 2], [1, 2, 3]) or (is_all_numbers and values == [0, 1])
         return starts_a_count and all(later == earlier + 1 for earlier, later in pairwise(values))
 
 
 class Sample:
-    def __init__(self, rows: Mapping[int, Sequence[str]], gaps: set[int]) -> None:
-        """`rows` are by their place. `gaps` are the places that follow a blank line."""
-        every = [Row(at, cells) for at, cells in rows.items()]
+    def __init__(self, rows: Mapping[int, Sequence[str]], gaps: set[int], quoted: Container[int] = ()) -> None:
+        """`rows` are by place. `gaps` are places after a blank line, and `quoted` those that start with a quote."""
+        every = [Row(at, cells, at in quoted) for at, cells in rows.items()]
         # Without the blank ones.
         self.rows = [row for row in every if row.filled]
         self._gaps = gaps | {row.at for row in every if not row.filled}
@@ -106,8 +140,10 @@ class Sample:
             if kind == row.kinds[column] != TEXT or (kind == YEAR and row.kinds[column] == NUMBER):
                 return True
         others = [other for other in self.below(row) if other.cells != row.cells]
-        columns = ((row.cells[at], [other.cells[at] for other in others if at in other.filled]) for at in row.filled)
-        return any(_is_one_of(cell, values) for cell, values in columns if len(values) > 1)
+        values = {at: [other.cells[at] for other in others if at in other.filled] for at in row.filled}
+        # One name may recur below itself, as in a column `active`.
+        recurring = sum(row.kinds[at] == TEXT and found.count(row.cells[at]) > 1 for at, found in values.items())
+        return recurring > 1 or any(len(found) > 1 and _is_one_of(row.cells[at], found) for at, found in values.items())
 
     def _usual_kinds(self, row: Row) -> dict[int, int]:
         """For each of its columns, the kind that four in five of the values below it have, or else text."""
@@ -129,9 +165,7 @@ def _usual_kind(counts: Counter[int]) -> int:
 
 
 def _is_one_of(cell: str, values: list[str]) -> bool:
-    """Whether text is of a kind with these: it recurs, or all are e-mail addresses or codes such as `INV-204`."""
-    if values.count(cell) > 1 and cell_kinds(ArrowData.from_list([cell]))[0] == TEXT:
-        return True
+    """Whether it and all `values` are e-mail addresses, or codes such as `INV-204`."""
     if "@" in cell:
         return all(re.fullmatch(r"\s*\S+@\S+\.\w+\s*", value) for value in (cell, *values))
     shape = re.sub(r"\d", "0", cell)

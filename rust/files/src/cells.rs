@@ -22,15 +22,16 @@ const NUMBER: &str = concat!(
     r"(?:\d+(?:(?:[,. ']|\u{a0}|\u{202f})\d{2,3})*(?:[.,]\d*)?|[.,]\d+)",
     r"(?:e[-+]?\d+)? ?(?:[%$]|€|£)?\)?",
 );
-const DAY: &str = concat!(
-    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](?:\d\d?|[a-z]{3,9})[-/. ]\d\d(?:\d\d)?",
-    r"|[a-z]{3,9}\.? \d\d?,? \d{4}|\d{4}-[01]\d",
-);
+/// How the names of months begin, in English and its neighbours.
+const MONTH: &str =
+    "(?:jan|feb|fev|mar|mrt|mrz|apr|abr|avr|ma[yi]|mei|ju[nli]|aug|ago|se[pt]|o[cku]t|nov|de[cz]|dic|ene)[a-z]{0,6}";
 const TIME: &str = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|[-+]\d\d:?(?:\d\d)?)?";
 
 /// A date, then a number. The date comes first since `01.02.24` is both.
 static FIGURES: LazyLock<Regex> = LazyLock::new(|| {
-    let patterns = [format!("^(?:(?:{DAY})(?:[t ]{TIME})?|{TIME})$"), format!("^{NUMBER}$")];
+    let in_digits = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d{4}-[01]\d";
+    let day = format!(r"{in_digits}|\d\d?[-/. ](?:\d\d?|{MONTH})[-/. ]\d\d(?:\d\d)?|{MONTH}\.? \d\d?,? \d{{4}}");
+    let patterns = [format!("^(?:(?:{day})(?:[t ]{TIME})?|{TIME})$"), format!("^{NUMBER}$")];
     let syntax = syntax::Config::new().case_insensitive(true).unicode(false);
     Regex::builder().syntax(syntax).build_many(&patterns).expect("the patterns are valid")
 });
@@ -78,7 +79,7 @@ mod tests {
             (Kind::Nothing, &[" ", "N/A", "-"][..]),
             (Kind::Number, &["007", "-1.5", " £28,712.00 ", "(1 200,5)", "1e-3", "12%", "1\u{a0}000"]),
             (Kind::Date, &["2024-07-01", "3/4/2024 10:00", "05-Jul-11", "01.02.24", "9:30 PM"]),
-            (Kind::Text, &["x", "Ab-1", "1-", "12 Elm Row"]),
+            (Kind::Text, &["x", "Ab-1", "1-", "12 Elm 10"]),
         ];
         for (wanted, texts) in expected {
             for text in texts {

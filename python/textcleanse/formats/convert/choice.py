@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import pickle
 import tempfile
+import weakref
 from typing import Any
 
 from textcleanse._native import ArrowData
@@ -40,6 +41,8 @@ class _Spooled(Writer[Columns]):
     def __init__(self, writer: ColumnWriter[Any]) -> None:
         self._writer = writer
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        # A run that fails never calls `finish`.
+        weakref.finalize(self, self._file.close)
         self._count = 0
         self._names: dict[str, None] = {}
 

@@ -8,7 +8,8 @@ from textcleanse._native import CsvChunk, formula_rows
 from textcleanse.batches.base import Unreadable
 from textcleanse.formats.base import TextChunk
 from textcleanse.formats.cells import CellBatch, CellColumn, CellTable, TextCells, TextColumns
-from textcleanse.formats.delimited.dialect import PLAIN, Layout
+from textcleanse.formats.delimited.layout import Layout
+from textcleanse.formats.delimited.quoting import PLAIN
 from textcleanse.formats.io.codecs import Codec
 from textcleanse.formats.io.text import bad_byte
 from textcleanse.rows import at as rows_at
@@ -32,12 +33,12 @@ class DelimitedChunk(TextChunk):
     def __init__(self, parsed: CsvChunk, layout: Layout, codec: Codec, text_columns: TextColumns) -> None:
         self.parsed = parsed
         self.codec = codec
-        self._is_plain = layout.dialect == PLAIN
+        self.dialect = layout.dialect
         self.table = CellTable(layout.names, len(parsed), partial(_take, parsed, codec))
         self.batch = CellBatch(_LIBRARY, self.table, text_columns)
 
     def formula_rows(self, part: Part) -> set[int]:
-        if self._is_plain:
+        if self.dialect == PLAIN:
             return set()
         # A new column is made of those that rules have read.
         sources = self.batch.touched if part.source is None else {part.source}

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from textcleanse._native import CsvChunk, line_count
+from textcleanse._native import line_count
 from textcleanse.errors import CleanseError
 from textcleanse.formats.base import Chunk, Reading, Source, Writing
 from textcleanse.formats.cells import TextColumns
 from textcleanse.formats.delimited.chunk import DelimitedChunk
-from textcleanse.formats.delimited.dialect import PLAIN, Head, Layout, find_layouts, find_quoting, no_header_error
+from textcleanse.formats.delimited.layout import Head, Layout, find_layouts, no_header_error
+from textcleanse.formats.delimited.quoting import PLAIN, QuoteWatch, find_quoting
 from textcleanse.formats.delimited.writer import DelimitedWriter
 from textcleanse.formats.header import SEARCHED_ROWS
 from textcleanse.formats.io.input import Input
@@ -21,12 +22,6 @@ from textcleanse.formats.names import SEPARATORS
 _HEAD_BYTES = 64 << 10
 # How many seconds a pipe is given to bring the rows that the header is judged by.
 _PATIENCE = 0.1
-
-_JOINS_ROWS = (
-    "a quote opens here and joins lines that each look like a row; "
-    "use --quoting none if quotes are data, or --quoting csv if these lines are one cell"
-)
-_ESCAPED_QUOTE = "a backslash stands before a quote; use --quoting backslash if it escapes it, or else --quoting csv"
 
 
 class DelimitedSource(Source):
@@ -40,13 +35,16 @@ class DelimitedSource(Source):
         self._pending = self._pending[self._layout.end :]
         self._header_codec = self._text.codec
         self._text_columns = TextColumns()
-        self._doubts_quotes = reading.asks and not reading.quoting
-        self._has_quoted_cell = self._header.startswith(b'"') and self._layout.dialect.quoting != "none"
+        self._watch: QuoteWatch | None = None
+        if reading.asks and not reading.quoting and format != "txt":
+            self._watch = QuoteWatch(self._layout.dialect, len(self._layout.names), self._header.startswith(b'"'))
         self.first_line = 1 + line_count(self._titles + self._header)
         if self._titles.strip() and not reading.header_row and self._header:
             self.notes.append(
                 f"the header is on line {1 + line_count(self._titles)}; if that is wrong, use --header-row"
             )
+        if self._layout.header.has_row_names:
+            self.notes.append("the header is one cell short of every row, so the first column has no name")
         if rival := self._layout.rival_line:
             self.hint = f"if the header is on line {rival}, use --header-row {rival}"
 
@@ -61,12 +59,16 @@ class DelimitedSource(Source):
         if others:
             choices = f"{separator!r} or {others[0].dialect.separator!r}"
             raise CleanseError(f"line {line}: the separator could be {choices}; say which with --sep")
+        if 0 in self._pending[layout.start : layout.end] and separator != "\0":
+            raise CleanseError(f"line {line} holds zero bytes; if it is UTF-16, use --encoding utf-16-le or utf-16-be")
         if layout.header.doubt and reading.asks:
             raise CleanseError(f"line {line}: {layout.header.doubt}")
         if reading.quoting:
             return layout
         # The first quotes may stand far below the rows that the header was judged by.
-        quoting = find_quoting(self._pending[layout.start :], self._text.is_done, separator, len(layout.names))
+        quoting = find_quoting(
+            self._pending[layout.start :], self._text.is_done, separator, len(layout.names), not reading.asks
+        )
         return layout._replace(dialect=layout.dialect._replace(quoting=quoting))
 
     def _find_layouts(self, reading: Reading, fields: Sequence[str]) -> list[Layout]:
@@ -101,10 +103,14 @@ class DelimitedSource(Source):
         layout, is_first = self._layout, True
         while True:
             is_last = self._text.is_done
+            if self._watch:
+                self._watch.settle(self._pending, is_last)
+                layout = layout._replace(dialect=self._watch.dialect)
             parsed = layout.dialect.parse(self._pending, len(layout.names), is_last, layout.header.has_row_names)
             # The first chunk decides what "*" means and where IDs are, so it waits for rows.
             if is_last or (len(parsed) >= max(least_rows, 1) if is_first else parsed.consumed):
-                self._check_quotes(parsed)
+                if self._watch and (doubt := self._watch.doubt(parsed, self._pending, is_last)):
+                    raise CleanseError(f"line {self._text.line_of(self._pending[doubt.position :])}: {doubt.reason}")
                 yield partial(DelimitedChunk, parsed, layout, self._text.codec, self._text_columns)
                 self._pending = self._pending[parsed.consumed :]
                 is_first = False
@@ -114,20 +120,6 @@ class DelimitedSource(Source):
                 self._pending += self._text.read(len(self._pending))
             else:
                 self._pending = self._text.more(self._pending)
-
-    def _check_quotes(self, parsed: CsvChunk) -> None:
-        """Stop where the quotes could mean two things. Rejecting a row would not settle what the next ones are."""
-        if not self._doubts_quotes:
-            return
-        if not self._has_quoted_cell:
-            self._has_quoted_cell, joining = parsed.first_quoted()
-            if joining is not None:
-                raise self._error_at(joining, _JOINS_ROWS)
-        if parsed.escaped_quote is not None:
-            raise self._error_at(parsed.escaped_quote, _ESCAPED_QUOTE)
-
-    def _error_at(self, position: int, reason: str) -> CleanseError:
-        return CleanseError(f"line {self._text.line_of(self._pending[position:])}: {reason}")
 
     def check_names(self) -> None:
         if not self._header_codec.is_sound(self._header):

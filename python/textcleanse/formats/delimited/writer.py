@@ -9,7 +9,8 @@ from textcleanse._native import ArrowData, line_count
 from textcleanse.errors import CleanseError, ConfigError
 from textcleanse.formats.base import Chunk, RowFaults, Writer
 from textcleanse.formats.delimited.chunk import DelimitedChunk
-from textcleanse.formats.delimited.dialect import PLAIN, Layout
+from textcleanse.formats.delimited.layout import Layout
+from textcleanse.formats.delimited.quoting import PLAIN
 from textcleanse.formats.formulas import guard_cells, guard_name
 from textcleanse.formats.io.codecs import Codec
 from textcleanse.formats.io.text import TextWriter, unencodable
@@ -60,7 +61,7 @@ class DelimitedWriter(Writer[_Rendered]):
     def _output(self, chunk: DelimitedChunk, part: Part, is_alone: bool, faults: RowFaults) -> Output:
         if part.values is None:
             return Output(part.source, None)
-        values, dialect = part.values, self._layout.dialect
+        values, dialect = part.values, chunk.dialect
         if dialect != PLAIN:
             values = guard_cells(part.name, values, self._formulas, partial(chunk.formula_rows, part), faults)
         if dialect == PLAIN:

@@ -57,7 +57,10 @@ def guess(lines: list[bytes]) -> str:
     from textcleanse._native import guess_encoding
 
     in_utf8 = sum(line.decode(errors="ignore").encode() == line for line in lines)
-    if in_utf8 > len(lines) * _LEAST_SHARE_IN_UTF8:
+    text = b"\n".join(lines)[:_EVIDENCE_BYTES].decode(errors="replace")
+    bad = text.count("\ufffd")
+    sound = len(text) - len(text.encode("ascii", "ignore")) - bad
+    if in_utf8 > len(lines) * _LEAST_SHARE_IN_UTF8 or sound >= bad:
         return "utf-8"
     words: list[bytes] = re.findall(_WORD, b"\n".join(lines)[: 4 * _EVIDENCE_BYTES])
     name = guess_encoding(b" ".join(word for word in words if _is_evidence(word))[:_EVIDENCE_BYTES] + b" ")

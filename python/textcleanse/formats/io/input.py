@@ -65,10 +65,14 @@ class _Peeked:
     def __init__(self, stream: Stream) -> None:
         self._stream = stream
         self.start = stream.read(_START_BYTES)
-        # A pipe may give a byte at a time, but a whole line is no magic number, and must not wait.
-        while len(self.start) < _LONGEST_MAGIC and b"\n" not in self.start and (more := stream.read(_START_BYTES)):
+        while not self._is_telling() and (more := stream.read(_START_BYTES)):
             self.start += more
         self._unread = self.start
+
+    def _is_telling(self) -> bool:
+        """A pipe may give a byte at a time, but a whole line is no magic number, and must not wait."""
+        text = self.start.lstrip()
+        return len(text) >= _LONGEST_MAGIC or b"\n" in text or len(self.start) >= _START_BYTES
 
     def read(self, size: int) -> bytes:
         data, self._unread = self._unread[:size], self._unread[size:]

@@ -41,8 +41,10 @@ class _Unbuffered:
             rest = rest[written:]
 
 
-def write_text(text: str, stream: TextIO) -> None:
-    """`print` drops the rest of a short write if Python's streams are unbuffered."""
+def write_text(text: str, stream: TextIO | None) -> None:
+    """`print` drops the rest of a short write if Python's streams are unbuffered. A closed stream is None."""
+    if stream is None:
+        return
     data = text.encode(stream.encoding or "utf-8", "backslashreplace")
     if hasattr(stream, "buffer") and not stream.isatty():
         _Unbuffered(_beneath(stream)).write(data)
@@ -74,6 +76,7 @@ class Outputs:
         # Whether one of them is a pipe or the like, whose reader may pause.
         self.can_block = False
         self._partials: list[_Partial] = []
+        self._claimed: list[os.stat_result] = []
         self._cleanup = ExitStack()
 
     def __enter__(self) -> Outputs:
@@ -84,9 +87,11 @@ class Outputs:
             if kind is None:
                 self._commit()
 
-    def open(self, path: str) -> Sink:
+    def open(self, path: str, *, may_replace_input: bool = False) -> Sink:
         with _named(path):
             if path == STANDARD_STREAM:
+                if sys.stdout is None:
+                    raise OSError(errno.EBADF, "standard output is closed")
                 return self._through(_beneath(sys.stdout))
             if (descriptor := _descriptor_at(path)) is not None:
                 return self._through(io.FileIO(descriptor, "w", closefd=False))
@@ -95,13 +100,22 @@ class Outputs:
                 return self._through(self._cleanup.enter_context(io.FileIO(path, "w")))
             if not os.path.basename(path):
                 raise ConfigError(f"the output {path!r} is named as a folder; give the name of a file")
+            if os.path.exists(path):
+                self._claim(os.stat(path), path, may_replace_input)
             return _Unbuffered(self._create(path))
+
+    def _claim(self, status: os.stat_result, name: str, may_be_input: bool) -> None:
+        """A file can be there under another name, as when a shell has made it standard input or output."""
+        if self._origin_at(status) and not may_be_input:
+            raise ConfigError(f"{name} is the input file; only -o can replace that")
+        if stat.S_ISREG(status.st_mode) and any(os.path.samestat(status, other) for other in self._claimed):
+            raise ConfigError(f"{name} is written twice; each output needs a file of its own")
+        self._claimed.append(status)
 
     def _through(self, stream: BinaryIO) -> Sink:
         self.can_block = True
         with suppress(io.UnsupportedOperation):
-            if self._origin_at(os.fstat(stream.fileno())):
-                raise ConfigError("the output is sent to the input file itself; to replace that, name it with -o")
+            self._claim(os.fstat(stream.fileno()), "the redirected output", may_be_input=False)
         return _Unbuffered(stream)
 
     def _origin_at(self, status: os.stat_result) -> Origin | None:

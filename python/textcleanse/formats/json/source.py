@@ -37,6 +37,7 @@ class JsonSource(Source):
         is_log = first.startswith(b"{") and first.rstrip().endswith(b"}") and rest.lstrip().startswith(b"{")
         is_document = re.match(rb"\s*(\[\s*(\{|\]\s*$|$)|\{[ \t]*[\r\n])", self._pending)
         self._by_line = is_log if format == "json" else not is_document
+        self.format = "jsonl" if self._by_line else "json"
 
     def chunks(self, least_rows: int = 0) -> Iterator[Callable[[], Chunk]]:
         if not self._by_line:

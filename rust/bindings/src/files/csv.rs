@@ -5,7 +5,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
-use textcleanse_files::csv::{Dialect, FirstQuoted, Layout, Output, Quoting, Width, write_rows};
+use textcleanse_files::csv::{self, Dialect, FirstQuoted, Layout, Output, Quoting, Width, write_rows};
 use textcleanse_files::{Text, count_lines};
 
 use super::encoding::Recoded;
@@ -18,6 +18,15 @@ pub struct CsvChunk {
     bytes: Buffer,
     layout: Layout,
     is_utf8: OnceLock<bool>,
+}
+
+/// See `csv::QuoteCounts`.
+#[pyclass(frozen, get_all, module = "textcleanse._native")]
+pub struct QuoteCounts {
+    quoted: usize,
+    first_needing_quotes: Option<usize>,
+    stray: usize,
+    short_rows: usize,
 }
 
 /// A column to write: the input column whose place it takes, its text if that changes, and that column's old text.
@@ -114,10 +123,16 @@ impl CsvChunk {
         texts.map(|text| text.of(&self.bytes).to_vec()).collect()
     }
 
-    /// The cells that are quoted, those of them that need to be, and those with a stray quote.
-    fn count_quotes(&self) -> (usize, usize, usize) {
-        let counts = self.layout.count_quotes(&self.bytes);
-        (counts.quoted, counts.needing_quotes, counts.stray)
+    fn count_quotes(&self) -> QuoteCounts {
+        let csv::QuoteCounts { quoted, first_needing_quotes, stray, short_rows } =
+            self.layout.count_quotes(&self.bytes);
+        QuoteCounts { quoted, first_needing_quotes, stray, short_rows }
+    }
+
+    /// Whether all is plain RFC 4180.
+    #[getter]
+    fn is_regular(&self) -> bool {
+        self.layout.is_regular()
     }
 
     /// Whether a cell shows that the file quotes its cells; if not, where a quote seems to join whole rows.

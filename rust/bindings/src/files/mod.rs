@@ -18,7 +18,7 @@ use pyo3::pybacked::PyBackedBytes;
 use textcleanse_files::{Broken, count_lines};
 
 pub use self::cells::{cell_kinds, formula_rows};
-pub use self::csv::{CsvChunk, write_csv};
+pub use self::csv::{CsvChunk, QuoteCounts, write_csv};
 pub use self::encoding::{check_utf8, guess_encoding, line_count, shield, unshield};
 pub use self::json::{JsonChunk, JsonField};
 pub use self::parquet::{ParquetGroup, ParquetRewriter};

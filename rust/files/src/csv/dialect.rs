@@ -13,7 +13,7 @@ pub(super) const BACKSLASH: u8 = b'\\';
 pub enum Quoting {
     /// A quote inside a quoted cell is doubled.
     Csv,
-    /// A backslash stands before a quote, a separator or another backslash.
+    /// A backslash stands before a quote, a separator, a line end or another backslash.
     Backslash,
     /// Every quote is data.
     None,
@@ -72,7 +72,7 @@ impl Dialect {
         while let Some(offset) = memchr3(self.separator, b'\n', b'\r', &bytes[at..]) {
             let end = at + offset;
             let backslashes = || bytes[at..end].iter().rev().take_while(|&&byte| byte == BACKSLASH).count();
-            if self.quoting != Quoting::Backslash || bytes[end] != self.separator || backslashes() % 2 == 0 {
+            if self.quoting != Quoting::Backslash || backslashes() % 2 == 0 {
                 return end;
             }
             at = end + 1;
@@ -112,7 +112,7 @@ impl Dialect {
 
     /// A backslash before anything else is data, as in `C:\temp`.
     fn can_escape(self, byte: u8) -> bool {
-        byte == QUOTE || byte == BACKSLASH || byte == self.separator
+        byte == QUOTE || byte == BACKSLASH || self.ends_cell(byte)
     }
 
     /// Whether a cell can have this text. `is_alone` says that it is its row's only one.
@@ -161,10 +161,10 @@ impl Dialect {
         }
     }
 
-    /// A quote or separator goes without quotes only where the old cell had one so, and it reads back the same.
+    /// A quote, separator or line end goes without quotes only where the old cell had one so, and it reads back the same.
     fn can_stay_bare(self, text: &[u8], old: &[u8]) -> bool {
         let is_new = |byte: u8| text.contains(&byte) && !old.contains(&byte);
-        if is_new(QUOTE) || is_new(self.separator) || memchr2(b'\n', b'\r', text).is_some() {
+        if [QUOTE, self.separator, b'\n', b'\r'].into_iter().any(is_new) {
             return false;
         }
         let opening = self.opening_quote(text, 0).filter(|_| self.quoting == Quoting::Csv);
@@ -190,7 +190,7 @@ impl Dialect {
         for (at, &byte) in text.iter().enumerate() {
             let is_escaped = match byte {
                 BACKSLASH => doubles_all || text.get(at + 1).is_none_or(|&next| self.can_escape(next)),
-                _ => byte == QUOTE || (is_bare && byte == self.separator),
+                _ => byte == QUOTE || (is_bare && self.ends_cell(byte)),
             };
             out.extend(is_escaped.then_some(BACKSLASH));
             out.push(byte);

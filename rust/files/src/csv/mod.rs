@@ -57,6 +57,10 @@ impl Layout {
         self.len() == 0
     }
 
+    pub fn is_regular(&self) -> bool {
+        self.is_regular
+    }
+
     pub fn dialect(&self) -> Dialect {
         self.dialect
     }

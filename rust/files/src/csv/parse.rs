@@ -132,7 +132,11 @@ impl Layout {
     /// A cell is quoted only if its closing quote stands before a separator or a line end, spaces aside.
     fn cell_end(&mut self, bytes: &[u8], start: usize, is_last: bool) -> CellEnd {
         let dialect = self.dialect;
-        let bare = || CellEnd::At(dialect.bare_end(bytes, start));
+        // Unless it is the last, `bytes` ends in a line end, which only a backslash keeps from ending the cell.
+        let bare = || match dialect.bare_end(bytes, start) {
+            end if end == bytes.len() && !is_last => CellEnd::Unknown,
+            end => CellEnd::At(end),
+        };
         let Some(opening) = dialect.opening_quote(bytes, start) else { return bare() };
         // After spaces a quote may be part of a sentence, so it need not close.
         let is_spaced = opening > start;
@@ -183,7 +187,12 @@ impl Layout {
         let is_filler = |byte: &u8| [self.dialect.separator, QUOTE, b' '].contains(byte);
         let advice = if cells > width {
             let surplus = &bytes[fences[width] as usize..fences[cells] as usize - 1];
-            (!surplus.iter().all(is_filler)).then_some("a value with the separator in it needs quotes")
+            let advice = if self.dialect.quoting == Quoting::Csv && self.has_backslash_before_separator(row) {
+                "if a backslash escapes the separator, use --quoting backslash"
+            } else {
+                "a value with the separator in it needs quotes"
+            };
+            (!surplus.iter().all(is_filler)).then_some(advice)
         } else if self.width.is_exact {
             Some("the rows before it have a name in front, as R writes them")
         } else {
@@ -200,7 +209,11 @@ impl Layout {
     fn may_lack_a_separator(&self, row: &[u8]) -> bool {
         self.dialect.quoting == Quoting::Backslash
             && self.width.cells != Width::ANY.cells
-            && row.windows(2).any(|pair| pair == [BACKSLASH, self.dialect.separator])
+            && self.has_backslash_before_separator(row)
+    }
+
+    fn has_backslash_before_separator(&self, row: &[u8]) -> bool {
+        row.windows(2).any(|pair| pair == [BACKSLASH, self.dialect.separator])
     }
 
     fn break_row(&mut self, end: usize, reason: String) {

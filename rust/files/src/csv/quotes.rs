@@ -3,17 +3,18 @@
 use std::ops::Range;
 
 use super::dialect::{BACKSLASH, QUOTE, has_quote};
-use super::{Layout, Quoting};
+use super::{Layout, Quoting, Width};
 use crate::any_byte;
 
-/// Counts of cells.
 #[derive(Default)]
 pub struct QuoteCounts {
+    /// The quoted cells.
     pub quoted: usize,
-    /// The quoted ones that could not do without: they hold a quote, a separator or a line end.
-    pub needing_quotes: usize,
-    /// Those that are not quoted, and have a quote that nothing escapes.
+    /// Where the first of them starts that holds a quote, a separator or a line end, in a whole row.
+    pub first_needing_quotes: Option<usize>,
+    /// The cells that are not quoted, and have a quote that nothing escapes.
     pub stray: usize,
+    pub short_rows: usize,
 }
 
 pub enum FirstQuoted {
@@ -28,15 +29,19 @@ pub enum FirstQuoted {
 impl Layout {
     /// Cells that join lines which each look like a row count for nothing.
     pub fn count_quotes(&self, bytes: &[u8]) -> QuoteCounts {
-        let mut counts = QuoteCounts::default();
+        let is_short = |row: usize| self.width.cells != Width::ANY.cells && self.cell_count(row) < self.width.cells;
+        let mut counts =
+            QuoteCounts { short_rows: (0..self.len()).filter(|&row| is_short(row)).count(), ..Default::default() };
         for (row, cell) in self.cells_with_quotes(bytes) {
-            let cell = &bytes[cell];
+            let (start, cell) = (cell.start, &bytes[cell]);
             match self.dialect.inside_quotes(cell) {
                 Some(_) if self.joined_rows(bytes, row, cell) > 1 => {}
                 Some(inside) => {
                     let is_special = |byte| self.dialect.ends_cell(byte) | (byte == QUOTE);
                     counts.quoted += 1;
-                    counts.needing_quotes += usize::from(any_byte(&cell[inside], is_special));
+                    if any_byte(&cell[inside], is_special) && !is_short(row) {
+                        counts.first_needing_quotes.get_or_insert(start);
+                    }
                 }
                 None => {
                     let is_escaped =
@@ -54,7 +59,9 @@ impl Layout {
             if self.dialect.inside_quotes(&bytes[cell.clone()]).is_none() {
                 continue;
             }
-            if self.joined_rows(bytes, row, &bytes[cell.clone()]) < 3 {
+            // A lone quote for "the same as above" closes in the next row.
+            let is_ditto = [cell.start + 1, cell.end - 2].iter().all(|&at| self.dialect.ends_cell(bytes[at]));
+            if self.joined_rows(bytes, row, &bytes[cell.clone()]) < if is_ditto { 2 } else { 3 } {
                 return FirstQuoted::Credible;
             }
             if matches!(found, FirstQuoted::Nowhere) {

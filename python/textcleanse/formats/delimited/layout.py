@@ -1,33 +1,25 @@
-"""Settles how a delimited file is written: its separator, its quoting and its header."""
+"""Settles a delimited file's separator and header. Each separator is tried, and the readings are compared."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import dropwhile
 from typing import NamedTuple
 
 from textcleanse._native import CsvChunk, line_count
 from textcleanse.errors import CleanseError, ConfigError, brief
 from textcleanse.formats.base import Reading
+from textcleanse.formats.delimited.quoting import Dialect, find_quoting
 from textcleanse.formats.header import SEARCHED_ROWS, Header, find_header, given_header
 from textcleanse.formats.io.codecs import Codec
-from textcleanse.formats.sample import Sample
+from textcleanse.formats.sample import Row, Sample
 
 _SEPARATORS = ",;\t|"
 # The part of the rows that must have the header's cells, if what stands above it is to be taken for titles.
 _LEAST_FIT = 0.8
-
-
-class Dialect(NamedTuple):
-    separator: str
-    quoting: str
-
-    def parse(self, data: bytes, width: int | None, is_last: bool, is_exact: bool = False) -> CsvChunk:
-        return CsvChunk(data, self.separator, self.quoting, width=width, is_last=is_last, is_exact=is_exact)
-
-
-PLAIN = Dialect("\n", "none")
+_LAST_COMMENTS = 3
 
 
 class Head(NamedTuple):
@@ -80,11 +72,13 @@ _REASONS: tuple[Callable[[Layout], float], ...] = (_named_fields, _has_several_c
 
 
 def find_layouts(head: Head, usual_separator: str, reading: Reading, fields: Sequence[str]) -> list[Layout]:
-    """The likeliest ways to read the file, which are equally likely. None if no header is in sight."""
+    """The likeliest ways to read the file, which are equally likely. It has none if no header is in sight."""
     # Excel's hint.
     hint = re.match(rb'"?sep=([ -~\t])"?[,;]*(?:\r\n?|\n)', head.data)
-    if reading.sep or hint:
-        separators = [_checked(reading.sep) if reading.sep else chr(hint[1][0]) if hint else ""]
+    if reading.sep:
+        separators = [_checked(reading.sep)]
+    elif hint:
+        separators = [hint[1].decode()]
     else:
         separators = sorted(_SEPARATORS, key=usual_separator.__ne__)
     skipped = hint.end() if hint else 0
@@ -104,26 +98,6 @@ def find_layouts(head: Head, usual_separator: str, reading: Reading, fields: Seq
     return layouts
 
 
-def find_quoting(data: bytes, is_whole: bool, separator: str, width: int | None) -> str:
-    """Quoting is as in CSV, unless another way explains the file's quotes better."""
-    has_backslashes = b'\\"' in data or f"\\{separator}".encode() in data
-    if not has_backslashes and (separator != "\t" or b'"' not in data):
-        return "csv"
-    as_csv = Dialect(separator, "csv").parse(data, width, is_whole)
-    if has_backslashes and 2 * _oddities(Dialect(separator, "backslash").parse(data, width, is_whole)) < _oddities(
-        as_csv
-    ):
-        return "backslash"
-    # Programs that quote TSV do so wherever a cell has a quote.
-    quoted, needing_quotes, stray = as_csv.count_quotes()
-    return "none" if separator == "\t" and stray >= max(quoted, 1) and not needing_quotes else "csv"
-
-
-def _oddities(parsed: CsvChunk) -> int:
-    _, _, stray = parsed.count_quotes()
-    return stray + len(parsed.broken())
-
-
 def _checked(given: str) -> str:
     separator = {"\\t": "\t", "tab": "\t"}.get(given, given)
     if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':
@@ -136,58 +110,77 @@ def _read(
 ) -> Layout | None:
     """The file as it reads with this separator."""
     data = head.data[skipped:]
-    dialect = Dialect(separator, reading.quoting or find_quoting(data, head.is_whole, separator, None))
+    dialect = Dialect(
+        separator, reading.quoting or find_quoting(data, head.is_whole, separator, None, not reading.asks)
+    )
     parsed = dialect.parse(data, None, head.is_whole)
-    rows, gaps = _first_rows(parsed, data, head.codec)
-    sample = Sample(rows, gaps)
+    sample = _sample(parsed, data, head.codec)
     if not sample.rows:
         return None
     if reading.no_header:
-        return _without_header(dialect, skipped, [len(row.cells) for row in sample.rows])
-    header = (given_header if reading.header_row else find_header)(sample, fields)
+        return _without_header(dialect, sample, parsed, skipped)
+    header = given_header(sample, fields) if reading.header_row else find_header(sample, fields, not reading.asks)
     start, end = parsed.span(header.at)
-    broken = parsed.broken()
-    if (
-        broken
-        and not header.named
-        and broken[0][0][0] < line_count(data[:start])
-        and not broken[0][0][1].startswith(b"#")
-    ):
-        # The header may be the very line that is broken.
-        return None
-    names = [""] * header.has_row_names + rows[header.at]
-    below = [row for row in sample.rows if row.at > header.at]
-    fit = sum(len(row.cells) == len(names) for row in below) / len(below) if below else 1
-    has_several_columns = len(names) > 1
-    if header.at != sample.rows[0].at and not header.named:
-        # The values of a single column may all hold a comma or a bar, and its name is then no title.
-        row = next(row for row in sample.rows if row.at == header.at)
-        is_table = (is_usual and not row.is_spaced) or len(names) > 2 or sample.has_gap(sample.rows[0], row)
-        has_several_columns &= sample.names_figures(row) or (is_table and fit >= _LEAST_FIT and not header.doubt)
-    rival_line = header.rival and 1 + line_count(head.data[: skipped + parsed.span(header.rival)[0]])
+    for (offset, text), _ in parsed.broken()[:1]:
+        if not header.named and offset < line_count(data[:start]) and not text.startswith(b"#"):
+            # The header may be the very line that is broken.
+            return None
+    row = next(row for row in sample.rows if row.at == header.at)
+    names, below = [""] * header.has_row_names + list(row.cells), sample.below(row)
+    fit = sum(len(other.cells) == len(names) for other in below) / len(below) if below else 1
     return Layout(
-        dialect, names, skipped + start, skipped + end, header, rival_line, len(below), fit, has_several_columns
+        dialect,
+        names,
+        start=skipped + start,
+        end=skipped + end,
+        header=header,
+        rival_line=header.rival and 1 + line_count(head.data[: skipped + parsed.span(header.rival)[0]]),
+        rows_below=len(below),
+        fit=fit,
+        has_several_columns=len(names) > 1 and _is_table(sample, row, header, fit, is_usual),
     )
 
 
-def _first_rows(parsed: CsvChunk, data: bytes, codec: Codec) -> tuple[dict[int, list[str]], set[int]]:
-    """The cells of the first rows, and which of those follow a blank line. Of many comments only the last are taken."""
+def _is_table(sample: Sample, row: Row, header: Header, fit: float, is_usual_separator: bool) -> bool:
+    """A title may hold a comma. And a single column's values may all hold a comma or a bar, under a name without."""
+    first = sample.rows[0]
+    if header.named:
+        return True
+    if row is first:
+        return any(len(other.cells) > 1 for other in sample.below(row)) or not row.is_spaced or row is sample.rows[-1]
+    is_set_apart = first.reads_as_title or sample.has_gap(first, row)
+    is_likely = len(row.cells) > 2 or (not row.is_spaced and (is_usual_separator or is_set_apart))
+    return sample.names_figures(row) or (is_likely and fit >= _LEAST_FIT and not header.doubt)
+
+
+def _sample(parsed: CsvChunk, data: bytes, codec: Codec) -> Sample:
+    """The first rows. Of many comments only the last few are taken, so that the table is in sight."""
+
+    def starts_with(row: int, *starts: bytes) -> bool:
+        return data.startswith(starts, parsed.span(row)[0])
+
+    table = next((row for row in range(len(parsed)) if not starts_with(row, b"#")), 0)
     first = 0
-    while (
-        first + 1 < len(parsed) and data.startswith((b"# ", b"##"), parsed.span(first + 1)[0]) and data.startswith(b"#")
+    while first < table - _LAST_COMMENTS and (
+        starts_with(first, b"# ", b"##") or len(parsed.cells(first)) != len(parsed.cells(table))
     ):
         first += 1
     places = range(first, min(len(parsed), first + SEARCHED_ROWS))
-    rows = {at: [cell.decode() if cell.isascii() else codec.text(cell) for cell in parsed.cells(at)] for at in places}
-    return rows, {at for at in places[1:] if parsed.span(at)[0] > parsed.span(at - 1)[1]}
+    return Sample(
+        {at: [cell.decode() if cell.isascii() else codec.text(cell) for cell in parsed.cells(at)] for at in places},
+        gaps={at for at in places[1:] if parsed.span(at)[0] > parsed.span(at - 1)[1]},
+        quoted={at for at in places if starts_with(at, b'"')},
+    )
 
 
-def _without_header(dialect: Dialect, start: int, widths: list[int]) -> Layout:
-    [(usual, count)] = Counter(widths).most_common(1)
-    width = max(usual, widths[0])
-    names = [str(number) for number in range(1, width + 1)]
+def _without_header(dialect: Dialect, sample: Sample, parsed: CsvChunk, skipped: int) -> Layout:
+    """Only comments stand above the rows."""
+    rows = list(dropwhile(lambda row: row.cells[0].startswith("# "), sample.rows)) or sample.rows
+    [(usual, count)] = Counter(len(row.cells) for row in rows).most_common(1)
+    names = [str(number + 1) for number in range(max(usual, len(rows[0].cells)))]
+    start = skipped + (0 if rows[0] is sample.rows[0] else parsed.span(rows[0].at)[0])
     return Layout(
-        dialect, names, start, start, rows_below=len(widths), fit=count / len(widths), has_several_columns=usual > 1
+        dialect, names, start, start, rows_below=len(rows), fit=count / len(rows), has_several_columns=usual > 1
     )
 
 
