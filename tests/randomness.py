@@ -11,6 +11,8 @@ PIECES = [
     *"éÉßẞÆæİıǅǆŉﬁłªǃ\u212a\u212bệＡȺⓐ",
     *"\u0301\u0323\u0308\u0345\u200c\u200d\ufe0f\u20e3\xad\U000e0067\0",
     *"ЖжЩУкьЪйΣσςΑαοΟευΥύϋΘᾳԺ",
+    *"´ʼI\u0307ёيیـּَ＋$%+<≥−)",
+    "and",
     *"़ংொாกิ่",
     *"東か\u3099ｶﾞ한\u1112\u1161\u11abकि्٤２½²€™ﷺ\u0600❤👩🏽🇫🇷𐐀𝟗",
 ]
@@ -30,30 +32,60 @@ def rows(rng, pieces, count=30):
     return [None if rng.random() < 0.05 else text(rng, pieces, most) for _ in range(count)]
 
 
+def _some(rng, pieces):
+    return text(rng, pieces, 4)
+
+
+def _letter(rng):
+    return rng.choice("éÉßЖжXaυ½&東\u0301")
+
+
+def _keys(rng, pieces):
+    return [rng.choice(pieces) + text(rng, pieces, 2) for _ in range(rng.randint(1, 4))]
+
+
+def _matching(rng, pieces):
+    words = rng.choice([{}, {}, {"whole_words": False}, {"delimiters": text(rng, pieces, 3)}])
+    scope = rng.choice(["anywhere", "anywhere", "start", "end", "whole"])
+    return {"values": _keys(rng, pieces), "case_sensitive": rng.random() < 0.3, "scope": scope, **words}
+
+
+_OPTIONS = {
+    "fold_latin transliterate to_ascii": lambda rng, pieces: {
+        "overrides": {_letter(rng): _some(rng, pieces) for _ in range(rng.randint(0, 2))}
+    },
+    "normalize": lambda rng, _: {"form": rng.choice(["NFC", "NFD", "NFKC", "NFKD"])},
+    "replace_punctuation remove_special keep_digits": lambda rng, pieces: rng.choice(
+        [{}, {"keep": _some(rng, pieces)}]
+    ),
+    "keep_letters": lambda rng, pieces: {"keep": _some(rng, pieces), "ascii": rng.random() < 0.5},
+    "remove_chars trim trim_start trim_end": lambda rng, pieces: rng.choice([{}, {"chars": _some(rng, pieces)}]),
+    "remove_spaces": lambda rng, _: {"separate_digits": rng.random() < 0.6},
+    "ascii_alphanumeric remove_invisible join_initials collapse_spaces join_key": lambda *_: {},
+    "lower upper casefold toggle capitalize sentence title": lambda *_: {},
+    "keep_start keep_end drop_start drop_end": lambda rng, _: {"count": rng.randint(0, 14)},
+    "before_space": lambda rng, _: {"count": rng.randint(1, 3)},
+    "pad_start": lambda rng, _: {"count": rng.randint(0, 14), "fill": _letter(rng)},
+    "replace_values": lambda rng, pieces: _matching(rng, pieces) | {"to": _some(rng, pieces)},
+    "remove_values": _matching,
+    "regex_replace": lambda rng, pieces: {
+        "pattern": rng.choice([r"\s+", r"\W", "[^a-z]+", r"\ba", "^ ", "a*", "é|Ж."]),
+        "to": rng.choice(["", "-", "<$0>"]),
+    },
+    "sort_words": lambda rng, _: {"unique": rng.random() < 0.5},
+    "null_if": lambda rng, pieces: {"values": ["", *_keys(rng, pieces)], "case_sensitive": rng.random() < 0.3},
+    "extract_id": lambda rng, _: {
+        "format": rng.choice(["A", "0+", "X+", "A0", "A+-0+"]),
+        "missing": rng.choice(["keep", "null"]),
+    },
+}
+# How to draw each operation's options.
+OPTIONS = {kind: draw for kinds, draw in _OPTIONS.items() for kind in kinds.split()}
+
+
 def operation(rng, pieces):
-    def some():
-        return text(rng, pieces, 4)
-
-    def letter():
-        return rng.choice("éÉßЖжXaυ½&東\u0301")
-
-    choices = {
-        "fold_latin transliterate to_ascii": lambda: {
-            "overrides": {letter(): some() for _ in range(rng.randint(0, 2))}
-        },
-        "normalize": lambda: {"form": rng.choice(["NFC", "NFD", "NFKC", "NFKD"])},
-        "replace_punctuation remove_special keep_digits": lambda: rng.choice([{}, {"keep": some()}]),
-        "keep_letters": lambda: {"keep": some(), "ascii": rng.random() < 0.5},
-        "remove_chars trim trim_start trim_end": lambda: rng.choice([{}, {"chars": some()}]),
-        "remove_spaces": lambda: {"separate_digits": rng.random() < 0.6},
-        "ascii_alphanumeric remove_invisible join_initials collapse_spaces": dict,
-        "lower upper casefold toggle capitalize sentence title": dict,
-        "keep_start keep_end drop_start drop_end": lambda: {"count": rng.randint(0, 14)},
-        "before_space": lambda: {"count": rng.randint(1, 3)},
-        "pad_start": lambda: {"count": rng.randint(0, 14), "fill": letter()},
-    }
-    kind, options = rng.choice([(kind, options) for kinds, options in choices.items() for kind in kinds.split()])
-    return {"kind": kind, **options()}
+    kind = rng.choice(list(OPTIONS))
+    return {"kind": kind, **OPTIONS[kind](rng, pieces)}
 
 
 def chain(rng, pieces):

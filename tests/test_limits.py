@@ -30,7 +30,7 @@ MULTIPLIERS = {
 @pytest.mark.parametrize("operation", MULTIPLIERS.values(), ids=MULTIPLIERS)
 def test_replacements_that_multiply_the_text(refusal, operation, pure):
     message = refusal(f"tc.Pipeline([{operation}] * 30)([''] + ['a ' * 20] * 3000)", TEXTCLEANSE_PURE=pure)
-    assert message == "row 1: the value is, or grows to be, larger than the limit of 256 MiB"
+    assert message == "row 1: the value is, or grows to be, larger than the limit of 256 MiB: it came with 40 bytes"
 
 
 @pytest.mark.parametrize("operation", ["trim", "lower"])

@@ -71,7 +71,7 @@ def test_adding(Pipeline):
 def test_max_length_counts_the_code_points_of_the_result(Pipeline):
     pipeline = Pipeline(["trim"], max_length=3)
     assert pipeline("  жжж ") == "жжж"
-    with pytest.raises(tc.CleanseError, match=r"^the result is longer than max_length"):
+    with pytest.raises(tc.CleanseError, match=r"^the result is longer than the 3 characters"):
         pipeline("abcd")
 
 

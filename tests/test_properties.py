@@ -1,6 +1,7 @@
 """Seeded random chains: the fused kernel against the operations one by one, and against the pure engine."""
 
 import random
+import re
 from pathlib import Path
 
 import polars as pl
@@ -10,6 +11,7 @@ import randomness
 import textcleanse as tc
 from containers import read
 from textcleanse._native import code_paths
+from textcleanse.operation import KINDS
 
 
 def check_random_chains(seeds):
@@ -25,6 +27,16 @@ def check_random_chains(seeds):
             wrong = [found for found in zip(rows, results, expected, strict=True) if found[1] != found[2]]
             assert not wrong, ascii((seed, chain, wrong[0]))
     return len(seeds)
+
+
+def test_every_operation_is_in_the_random_chains():
+    assert set(randomness.OPTIONS) == set(KINDS)
+
+
+def test_every_operation_is_in_the_kernels_random_chains():
+    oracle = (Path(__file__).parents[1] / "rust/core/tests/oracle/mod.rs").read_text("utf-8")
+    lists = re.findall(r"const KINDS\w*: &\[&str\] =\s+&\[(.*?)\];", oracle, re.DOTALL)
+    assert set(re.findall(r"\w+", " ".join(lists))) == set(KINDS)
 
 
 def test_random_chains():

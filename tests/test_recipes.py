@@ -256,6 +256,8 @@ def test_a_set_value_must_fit_its_column(name, field, value):
 
 def test_ids_are_detected_once_as_earlier_rules_leave_them():
     rows = [{"ref": f"see AB {n:05}" if n < 10_000 else f"ZZ{n:07} AB {n:05}", "who": "Acme 1"} for n in range(25_000)]
+    for row in rows[:10_000:5]:
+        row["ref"] = row["ref"].removeprefix("see ")
     join = {"fields": ["ref"], "operations": [{"kind": "regex_replace", "pattern": "AB ", "to": "AB"}]}
     recipe = tc.Recipe([join, {"fields": "*", "actions": {"extract_id": True}}])
     expected = [{"ref": f"AB{n:05}", "who": "Acme 1"} for n in range(25_000)]

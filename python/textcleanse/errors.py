@@ -7,9 +7,10 @@ from contextlib import contextmanager
 
 MAX_VALUE_BYTES = 256 << 20
 
-# Why a value could not be cleansed. Both engines report these keys.
-REASONS = {
-    "too_long": "the result is longer than max_length allows",
+# Why a value could not be cleansed: a key of `_REASONS`, or a result's length and the `max_length` that it is past.
+Reason = str | tuple[int, int]
+
+_REASONS = {
     "no_id": "the value holds no ID of the format",
     "too_large": f"the value is, or grows to be, larger than the limit of {MAX_VALUE_BYTES >> 20} MiB",
     "not_utf8": "the value is not valid UTF-8",
@@ -66,8 +67,20 @@ class Unbuildable(Exception):
     """An engine's report of a mistake in a step: its number, then what `Operation.problem` takes."""
 
 
-def row_error(key: str, row: int | None) -> CleanseError:
-    return CleanseError(REASONS[key], row=row)
+def describe(reason: Reason, *, with_length: bool = True) -> str:
+    if isinstance(reason, str):
+        return _REASONS[reason]
+    length, limit = reason
+    text = f"the result is longer than the {limit:,} characters that max_length allows"
+    return f"{text}: it has {length:,}" if with_length else text
+
+
+def row_error(reason: Reason, row: int | None) -> CleanseError:
+    return CleanseError(describe(reason), row=row)
+
+
+def too_large(size: int, row: int) -> CleanseError:
+    return CleanseError(f"{_REASONS['too_large']}: it came with {size:,} bytes", row=row)
 
 
 @contextmanager

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+from itertools import groupby, pairwise, product
 from typing import Any
 
 from textcleanse.errors import ConfigError, brief
@@ -34,23 +36,64 @@ def steps(format: str) -> list[Step]:
         fixed, more = KNOWN_TYPES[format]
         return [(CLASSES.get(c, c + c.lower()), "1") for c in fixed] + [(CLASSES["X"], "?")] * more
     found: list[Step] = []
-    chars = iter(compose(format))
-    for c in chars:
-        if c == "+":
+    has_placeholder = False
+    pieces = _pieces(compose(format))
+    for piece, following in pairwise([*pieces, ""]):
+        if piece == "+":
             if not found or len(found[-1][0]) == 1 or found[-1][1] == "+":
                 raise ConfigError(f"in {brief(format)}, + must follow A, 0, X or H; write \\+ for a plus sign")
             found[-1] = (found[-1][0], "+")
-        elif c != "\\":
-            found.append((CLASSES.get(c, c), "1"))
-        elif literal := next(chars, None):
-            found.append((literal, "1"))
-        else:
+        elif piece == "\\":
             raise ConfigError(f"{brief(format)} ends in a backslash; write \\\\ for one")
-    if all(len(chars) == 1 for chars, _ in found):
+        elif piece.startswith("\\"):
+            found.append((piece[1], "1"))
+        else:
+            found += _letters(piece, following == "+") if piece[0].isalpha() else [(CLASSES.get(piece, piece), "1")]
+            has_placeholder = has_placeholder or any(c in CLASSES for c in piece)
+    if not has_placeholder:
         raise ConfigError(f"{brief(format)} is no known type ({', '.join(KNOWN_TYPES)}) and has none of A, 0, X and H")
     if sum(len(chars[0].encode()) for chars, _ in found) > MAX_BYTES:
         raise ConfigError(f"{brief(format)} is longer than {MAX_BYTES} bytes; use + for a long run")
     return found
+
+
+def _pieces(format: str) -> list[str]:
+    """Escaped characters, runs of letters that have case, and single characters."""
+    pieces, is_in_run = [""], False
+    for c in format:
+        is_letter = c.isalpha() and (c.isupper() or c.islower())
+        if pieces[-1] == "\\" or (is_in_run and is_letter):
+            pieces[-1] += c
+        else:
+            pieces.append(c)
+        is_in_run = is_letter and not pieces[-1].startswith("\\")
+    return pieces[1:]
+
+
+def _letters(run: str, is_before_plus: bool) -> list[Step]:
+    """A run that has other letters than A, X and H is a word such as `SHIP`, but for `XXX` and `X+` in it."""
+    is_word = not set(run) <= set(CLASSES)
+    found: list[Step] = []
+    for c, repeats in groupby(run):
+        count = len(list(repeats))
+        is_class = not is_word or count >= 3 or (is_before_plus and len(found) + count == len(run))
+        found += [(CLASSES.get(c, c) if is_class else c, "1")] * count
+    return found
+
+
+@cache
+def iban_lengths() -> tuple[str, ...]:
+    """Each country's, such as `GB22`."""
+    import re
+
+    from stdnum import numdb
+
+    registry, found = numdb.get("iban"), []
+    for country in map("".join, product(LETTERS[:26], repeat=2)):
+        # The account's layout is such as `4!a6!n8!n`.
+        if layout := registry.info(country)[0][1].get("bban"):
+            found.append(f"{country}{4 + sum(map(int, re.findall('[0-9]+', layout)))}")
+    return tuple(found)
 
 
 def escape(text: str) -> str:

@@ -13,6 +13,25 @@ from textcleanse.options import REQUIRED, Option
 
 KINDS: dict[str, type[Operation]] = {}
 
+# What other tools call them.
+_OTHER_NAMES = {
+    "fold_latin": ("remove_accents", "strip_accents", "unaccent", "deburr", "asciifolding", "remove_diacritics"),
+    "to_ascii": ("unidecode", "anyascii"),
+    "trim": ("strip", "strip_chars", "btrim", "str_trim"),
+    "trim_start": ("lstrip", "ltrim", "strip_chars_start"),
+    "trim_end": ("rstrip", "rtrim", "strip_chars_end"),
+    "collapse_spaces and trim": ("squish", "str_squish", "normalize_space", "normalize_whitespace"),
+    "lower": ("lowercase", "to_lowercase", "tolower", "downcase", "lcase"),
+    "upper": ("uppercase", "to_uppercase", "toupper", "upcase", "ucase"),
+    "title": ("titlecase", "to_titlecase", "initcap", "proper"),
+    "toggle": ("swapcase",),
+    "pad_start": ("zfill", "lpad", "rjust"),
+    "keep_start": ("left", "head", "truncate"),
+    "keep_end": ("right", "tail"),
+    "regex_replace": ("gsub", "sub", "regexp_replace"),
+    "null_if": ("nullif", "na_if"),
+}
+
 
 def option(kind: Option, *, default: Any = REQUIRED, kw_only: bool = False) -> Any:
     """Declare an option in the body of an operation."""
@@ -103,9 +122,12 @@ OperationLike: TypeAlias = str | Mapping[str, Any] | Operation
 
 
 def operation_class(kind: object) -> type[Operation]:
-    if not isinstance(kind, str) or kind not in KINDS:
-        raise ConfigError(unknown("operation", kind, KINDS))
-    return KINDS[kind]
+    if isinstance(kind, str) and kind in KINDS:
+        return KINDS[kind]
+    for ours, theirs in _OTHER_NAMES.items():
+        if str(kind).lower() in theirs:
+            raise ConfigError(f"unknown operation {brief(kind)}; use {ours}")
+    raise ConfigError(unknown("operation", kind, KINDS))
 
 
 def parse_operation(written: object) -> Operation:

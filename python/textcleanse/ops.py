@@ -49,6 +49,8 @@ class Transliterate(_Respelling):
 class ToAscii(_Respelling):
     """Do what `transliterate` does, and spell every other character as AnyAscii does.
 
+    Whitespace stays whitespace. After a digit, a fraction gains a space and a superscript `^`.
+
     >>> Pipeline(["to_ascii"])("1¾ lb – 3€")
     '1 3/4 lb - 3EUR'
     """
@@ -62,6 +64,16 @@ class Normalize(Operation):
     """
 
     form: Literal["NFC", "NFD", "NFKC", "NFKD"] = option(Choice("NFC", "NFD", "NFKC", "NFKD"), default="NFC")
+
+
+class JoinKey(Operation):
+    """Make the key that [joins](joins.md) compare: equal for values that differ only in how they are typed.
+
+    It forgives case, accents, spaces and punctuation, and keeps the signs that carry a meaning.
+
+    >>> Pipeline(["join_key"])(["Smith & Sons", "SMITH and SONS.", "C++", "−1,5 €"])
+    ['smithsons', 'smithsons', 'c++', '-1.5€']
+    """
 
 
 # Filters
@@ -110,6 +122,8 @@ class KeepLetters(Operation):
 
 class KeepDigits(Operation):
     """Keep digits, written as 0 to 9 whatever their script, and the characters in `keep`.
+
+    The full-width form of one of those becomes that character.
 
     >>> Pipeline([{"kind": "keep_digits", "keep": "+"}])("+91 (२२) 555-01")
     '+912255501'
@@ -202,7 +216,7 @@ class RemoveSpaces(Operation):
 
 
 class Lower(Operation):
-    """Put the text in lower case.
+    """Put the text in lower case. `İ` becomes a plain `i`.
 
     >>> Pipeline(["lower"])("ΒΟΛΟΣ")
     'βολος'
@@ -480,4 +494,5 @@ class ExtractId(Operation):
 
     def settings(self) -> dict[str, Any]:
         steps, times = zip(*id_format.steps(self.format), strict=True)
-        return {"steps": steps, "times": "".join(times), "missing": self.missing}
+        lengths = id_format.iban_lengths() if self.format == "IBAN" else None
+        return {"steps": steps, "times": "".join(times), "missing": self.missing, "iban_lengths": lengths}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import count
 from operator import ne
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 
 from textcleanse import rows
 from textcleanse.columns import Engine, Failures
-from textcleanse.pipeline import Pipeline
+from textcleanse.pipeline import ENGINE, Pipeline
 from textcleanse.rows import Rows
 
 
@@ -57,7 +57,10 @@ class Write(NamedTuple):
 class Grouping(Protocol):
     @property
     def firsts(self) -> list[int]:
-        """A row of each group."""
+        """The first row of each group, in order."""
+
+    def __len__(self) -> int:
+        """The number of groups."""
 
     def rows_of(self, wanted: bytes) -> bytes:
         """The bitmap of the rows whose group has a 1 in `wanted`."""
@@ -128,6 +131,16 @@ class Batch:
         return None
 
 
+def group_rows(batch: Batch, fields: Sequence[Field], values_of: Callable[[int], Sequence[Any]]) -> Grouping:
+    """Groups rows that are equal in `fields`. `values_of` gives one field's Python values, by its place."""
+    columns = [batch.arrow(field) for field in fields] if ENGINE == "rust" else []
+    if columns and all(column is not None for column in columns):
+        from textcleanse._native import Groups
+
+        return Groups(columns)
+    return ListGrouping(list(map(values_of, range(len(fields)))), batch.size)
+
+
 class ListGrouping:
     """Groups rows by Python values, with no loop in Python."""
 
@@ -135,11 +148,14 @@ class ListGrouping:
         # With their types, since 1, 1.0 and True are equal.
         keys = list(zip(*columns, *(map(type, column) for column in columns), strict=True)) if columns else [()] * size
         try:
-            found = dict(zip(keys, count()))
-            self.firsts = list(found.values())
-            self._codes: Sequence[int] = list(map(dict(zip(found, count())).__getitem__, keys))
+            self.firsts = sorted(dict(zip(reversed(keys), count(size - 1, -1))).values())
+            codes = dict(zip(map(keys.__getitem__, self.firsts), count()))
+            self._codes: Sequence[int] = list(map(codes.__getitem__, keys))
         except TypeError:
             self._codes = self.firsts = list(range(size))
+
+    def __len__(self) -> int:
+        return len(self.firsts)
 
     def rows_of(self, wanted: bytes) -> bytes:
         return rows.bitmap(rows.where(map(wanted.__getitem__, self._codes)), len(self._codes))

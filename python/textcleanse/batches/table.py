@@ -12,7 +12,7 @@ from textcleanse.batches.paths import splits
 from textcleanse.batches.records import RecordBatch
 from textcleanse.columns import Engine, Failures
 from textcleanse.columns.spelling import as_cell, is_null
-from textcleanse.errors import REASONS, CleanseError, ConfigError, MismatchError, brief
+from textcleanse.errors import CleanseError, ConfigError, MismatchError, brief, describe
 from textcleanse.rows import Rows
 from textcleanse.tables.base import Library, Part, match_name
 
@@ -221,7 +221,7 @@ class TableBatch(Batch):
         for row, key in failures:
             if not ignored >> row & 1:
                 raise CleanseError(
-                    f"the column becomes text, and this row's value would be lost: {REASONS[key]}", column.name, row
+                    f"the column becomes text, and this row's value would be lost: {describe(key)}", column.name, row
                 )
         return text
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, Protocol, Self
 
-from textcleanse.errors import CleanseError
+from textcleanse.errors import CleanseError, Reason
 
-# The rows that could not be cleansed, in order, each with its key in `errors.REASONS`.
-Failures = list[tuple[int, str]]
+# The rows that could not be cleansed, in order.
+Failures = list[tuple[int, Reason]]
 
 MAX_DEPTH = 200
 
@@ -62,7 +62,7 @@ def _cleanse_others(engine: Engine, values: list[Any], rows: list[int], results:
     texts: list[str | None] = []
     owners: list[int] = []
     shapes: dict[int, Any] = {}
-    failures: dict[int, str] = {}
+    failures: dict[int, Reason] = {}
 
     def flatten(value: object, depth: int) -> Any:
         if (cell := as_cell(value)) is None:

@@ -15,7 +15,7 @@ _NULL_TYPES = {"NAType", "NaTType", "MaskedConstant"}
 
 
 class Unspellable(Exception):
-    """Its argument is a key in `errors.REASONS`."""
+    """Its argument is an `errors.Reason`."""
 
 
 def is_null(value: object) -> bool:

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from textcleanse import rows
 from textcleanse.batches.base import Batch, Write
 from textcleanse.errors import CleanseError
 from textcleanse.files.wildcards import Wildcards
@@ -117,7 +116,7 @@ class Job:
 
         failed: dict[int, CleanseError] = {}
         for failure in Run(self._rules.rules, self._rejects is not None, count, self._run.detected).apply(batch):
-            failed |= dict.fromkeys(rows.positions(failure.rows), failure.error(None))
+            failed |= failure.errors()
         return failed
 
     def _finish(self, done: _Done) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from textcleanse.id_format import KNOWN_TYPES, SAMPLE_ROWS
-from textcleanse.ids import known, shapes
+from textcleanse.ids import known, lookalikes, losses, shapes
 from textcleanse.ops import ExtractId
 from textcleanse.pipeline import Pipeline
 from textcleanse.tables import as_table
@@ -43,29 +43,44 @@ def detect_ids(table: Any) -> dict[str, IdType]:
     return found
 
 
-def detect(values: list[Any], column: str, wanted: Collection[str] | None = None) -> IdType | None:
-    """The type of ID in one column's sample. `wanted` limits it to these type names and formats."""
+def detect(
+    values: list[Any], column: str, wanted: Collection[str] | None = None, *, needs_bare: bool = False
+) -> IdType | None:
+    """The type of ID in one column's sample. `wanted` limits it to these type names and formats.
+
+    With `needs_bare`, it has one only if some IDs stand without other text.
+    """
     cells = (item for value in values for item in (value if isinstance(value, list | tuple) else [value]))
     texts = [cell[:_READ_CHARACTERS] for cell in cells if isinstance(cell, str) and cell.strip()]
-    if not texts:
+    found = _likeliest(texts, column, wanted) if texts else None
+    if found and needs_bare and not losses.has_bare_ids(texts, _matches(found.format, texts)):
         return None
+    return found
 
-    def matches(format: str) -> list[str | None]:
-        return Pipeline([ExtractId(format, "null")])(texts)
 
+def _matches(format: str, texts: list[str]) -> list[str | None]:
+    return Pipeline([ExtractId(format, "null")])(texts)
+
+
+def _likeliest(texts: list[str], column: str, wanted: Collection[str] | None) -> IdType | None:
     def share(format: str) -> float:
-        return 1 - matches(format).count(None) / len(texts)
+        return 1 - _matches(format, texts).count(None) / len(texts)
 
     # The user vouches for a format of their own, so any match of it counts.
     own = [IdType(MISC, format, share(format)) for format in wanted or () if format not in (*KNOWN_TYPES, MISC)]
     if best := max((found for found in own if found.share), key=lambda found: found.share, default=None):
         return best
-    named = [name for name in KNOWN_TYPES if known.holds(name, matches(name), LEAST_SHARE)]
+    unlinked = [lookalikes.URL.sub(" ", text) if "/" in text or "www." in text else text for text in texts]
+    named = [name for name in KNOWN_TYPES if known.holds(name, _matches(name, unlinked), LEAST_SHARE)]
     if named:
         name = max(named, key=share)
-        return IdType(name, name, share(name)) if wanted is None or name in wanted else None
+        is_wanted = wanted is None or name in wanted
+        is_safe = not losses.merges_bare_ids(texts, _matches(name, texts))
+        return IdType(name, name, share(name)) if is_wanted and is_safe else None
     if wanted is None or MISC in wanted:
-        for format, tokens in shapes.candidates(texts, column, LEAST_SHARE):
-            if shapes.confirms(matches(format), tokens, texts):
+        for format, tokens in shapes.candidates(unlinked, column, LEAST_SHARE):
+            ids = _matches(format, texts)
+            is_safe = not losses.merges_bare_ids(texts, ids) and not losses.are_categories(texts, ids)
+            if is_safe and shapes.confirms(ids, tokens, texts):
                 return IdType(MISC, format, share(format))
     return None

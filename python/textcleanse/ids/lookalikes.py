@@ -21,9 +21,15 @@ _UNIT = (
 )
 _NUMBER = r"\d+(?:\.\d+)*"
 
+URL = re.compile(
+    r"(?<![\w.+-])(?:[a-z][a-z0-9+.-]*+://|www\.|(?:[a-z0-9-]++\.)+(?:com|org|net|edu|gov|info|io|(?:co|ac)\.[a-z]{2})/)\S*",
+    re.IGNORECASE,
+)
+
 # Removed from a value before it is cut into tokens, since parts of them would pass for tokens.
 PASSAGES = re.compile(
     r"(?<![\w.+-])[\w.+-]++@[\w.-]+"  # a mail address
+    r"|\b(?:pp[. ]|p\.|pages?\b)\s*[a-z]{0,2}\d+[a-z]?-[a-z]{0,2}\d+[a-z]?\b"
     rf"|\b{_FULL_YEAR}-?[01]\d-?[0-3]\d[T_ ]\d\d(?:[-:.]?\d\d){{0,2}}(?:[.,]\d+)?(?:Z|UTC|GMT|[+-]\d\d:?\d\d)?\b"
     r"|(?<![\w-])[a-z]*\d{1,3}(?:,\d{3})+[\w.]*",  # an amount with thousands separators
     re.IGNORECASE,
@@ -46,6 +52,18 @@ TOKEN = re.compile(
     ),
     re.IGNORECASE,
 )
+
+_RANGE = re.compile(r"(?:pp?(\d+)-(\d+)|(?i:([a-z]{1,2})(\d+)-\3(\d+)))")
+_MOST_PAGES = 200
+
+
+def is_page_range(token: str) -> bool:
+    """Such as `S12-S19` or `pp101-108`."""
+    if not (found := _RANGE.fullmatch(token)):
+        return False
+    first, last = (int(number) for number in found.groups() if number and number.isdigit())
+    return 0 < last - first <= _MOST_PAGES
+
 
 # Each would also fit a few random IDs, so these count only where most of a column has that form.
 POSTCODE = re.compile(

@@ -61,7 +61,7 @@ def _may_be_id(token: str) -> bool:
     if token.isalpha() or not token.isascii() or not 5 <= len(token) <= MAX_BYTES or not _is_mixed(token):
         return False
     enough_digits = token.translate(_KINDS).count("0") >= (3 if len(token) < 6 else 2 if len(token) < 8 else 1)
-    return enough_digits and not lookalikes.TOKEN.fullmatch(token)
+    return enough_digits and not lookalikes.TOKEN.fullmatch(token) and not lookalikes.is_page_range(token)
 
 
 def _share(texts: Sequence[str], pattern: re.Pattern[str]) -> float:

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from textcleanse.pure.chars import SPACE, pattern
+from textcleanse.pure.chars import APOSTROPHE, SPACE, pattern
 from textcleanse.pure.engine import Step
 
 _FIRST = r"[^\p{L}\p{Nd}]*+\K."
-_IN_WORD = r"[\p{L}\p{Nd}\p{M}]"
-_WORD_START = rf"(?<!{_IN_WORD}['’]?)"
+_LETTER = rf"[\p{{L}}--{APOSTROPHE}]"
+_IN_WORD = rf"[{_LETTER}\p{{Nd}}\p{{M}}]"
+_WORD_START = rf"(?<!{_IN_WORD}{APOSTROPHE}?)"
+# Lowered, it would keep its dot as a mark, above the one that `i` has.
+_DOTTED_I = pattern("İ|I\u0307")
 
 
 def lower() -> Step:
-    return str.lower
+    return lambda text: _DOTTED_I.sub("I", text).lower()
 
 
 def upper() -> Step:
@@ -23,7 +26,7 @@ def casefold() -> Step:
 
 
 def toggle() -> Step:
-    return str.swapcase
+    return lambda text: _DOTTED_I.sub("I", text).swapcase()
 
 
 def capitalize() -> Step:
@@ -35,17 +38,22 @@ def sentence() -> Step:
 
 
 def title() -> Step:
-    return _capitals(rf"{_WORD_START}\p{{L}}|(?<={_WORD_START}[ODLodl]['’])\p{{L}}(?=\p{{M}}*+\p{{L}})")
+    return _capitals(rf"{_WORD_START}{_LETTER}|(?<={_WORD_START}[ODLodl]{APOSTROPHE}){_LETTER}(?=\p{{M}}*+{_LETTER})")
 
 
 def _capitals(starts: str) -> Step:
     """Lower case, with title case for each single character that `starts` matches."""
     find = pattern(starts).finditer
 
-    def step(text: str) -> str:
+    def starts_in(text: str) -> list[int]:
+        return [match.start() for match in find(text) if len(match[0]) == 1]
+
+    def step(given: str) -> str:
+        capitals = set(starts_in(given))
+        text = _DOTTED_I.sub(lambda dotted: dotted[0] if dotted.start() in capitals else "I", given)
         # The text is lowered whole, as a final sigma depends on what surrounds it.
         lowered, parts, done, done_lowered = text.lower(), [], 0, 0
-        for at in (match.start() for match in find(text) if len(match[0]) == 1):
+        for at in starts_in(text):
             start = done_lowered + len(text[done:at].lower())
             parts += [lowered[done_lowered:start], text[at].title()]
             done, done_lowered = at + 1, start + len(text[at].lower())

@@ -12,6 +12,7 @@ from textcleanse.pure.engine import Step
 
 SPACE = r"\p{White_Space}"
 BLANK = rf"[{SPACE}\u200b\u2060\ufeff]"
+APOSTROPHE = "['’´ʼ]"
 # Invisible, but each shapes the character that it follows.
 SHAPER = r"[\u200c\u200d\U000e0020-\U000e007f\p{Variation_Selector}]"
 

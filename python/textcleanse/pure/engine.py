@@ -6,14 +6,14 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from textcleanse.columns import Failures
-from textcleanse.errors import MAX_VALUE_BYTES, Unbuildable, row_error
+from textcleanse.errors import MAX_VALUE_BYTES, Unbuildable, too_large
 from textcleanse.options import whole_text
 
 Step = Callable[[str], str | None]
 
 
 class Failure(Exception):
-    """A value that cannot be cleansed. Its argument is a key in `errors.REASONS`."""
+    """A value that cannot be cleansed. Its argument is an `errors.Reason`."""
 
 
 def check_size(length: int) -> None:
@@ -29,9 +29,9 @@ class Engine:
 
     def __new__(cls, steps: list[tuple[str, dict[str, Any]]], null_is_empty: bool, max_length: int | None) -> Self:
         # Imported late: they load the `regex` package, which the Rust engine has no use for.
-        from textcleanse.pure import case, filters, letters, slices, values, whitespace
+        from textcleanse.pure import case, filters, ids, key, letters, slices, values, whitespace
 
-        families = (letters, filters, whitespace, case, slices, values)
+        families = (letters, filters, whitespace, case, slices, values, ids, key)
         builders = {name: builder for family in families for name, builder in vars(family).items()}
         self = super().__new__(cls)
         built: list[Step] = []
@@ -61,7 +61,7 @@ class Engine:
                 return None
             text = _within_limit(result)
         if self._max_length is not None and len(text) > self._max_length:
-            raise Failure("too_long")
+            raise Failure((len(text), self._max_length))
         return text
 
     def _cleanse_list(self, values: list[Any]) -> tuple[list[Any], list[int], Failures]:
@@ -77,7 +77,7 @@ class Engine:
                     results[row] = self._cleanse_text(value)
                 except Failure as failure:
                     if failure.args[0] == "too_large":
-                        raise row_error("too_large", row) from None
+                        raise too_large(len(whole_text(value).encode()), row) from None
                     failures.append((row, failure.args[0]))
         return results, others, failures
 

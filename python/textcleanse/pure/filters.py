@@ -12,6 +12,8 @@ from textcleanse.pure.engine import Step
 
 _ATTACHED = rf"[\p{{M}}{SHAPER}]"
 _MARK = pattern(r"\p{M}").match
+_FULL_WIDTH = ["\u3000", *map(chr, range(0xFF01, 0xFF61)), *"￠￡￢￤￥￦"]
+_NARROW_FORMS = {wide: unicodedata.normalize("NFKC", wide) for wide in _FULL_WIDTH}
 _ESCAPE_SEQUENCE = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|[\]PX^_][^\x07\x1b]*+(?:\x07|\x1b\\)|[ -/]++[0-~]|[0-OQ-WYZ\\`-~])"
 _INVISIBLE = rf"[[\p{{Cc}}--{SPACE}]\p{{Default_Ignorable_Code_Point}}]"
 
@@ -33,7 +35,11 @@ def keep_letters(keep: str, ascii: bool) -> Step:
 
 
 def keep_digits(keep: str) -> Step:
-    return _keep(bare=r"\p{Nd}", also=keep, spell=lambda c: str(unicodedata.decimal(c, c)))
+    listed = set(compose(keep))
+    narrowed = {ord(wide): narrow for wide, narrow in _NARROW_FORMS.items() if narrow in listed and wide not in listed}
+    also = compose(keep) + "".join(map(chr, narrowed))
+    step = _keep(bare=r"\p{Nd}", also=also, spell=lambda c: str(unicodedata.decimal(c, c)))
+    return lambda text: (step(text) or "").translate(narrowed)
 
 
 def _keep(with_marks: str = "(?!)", bare: str = "(?!)", also: str = "", spell: Callable[[str], str] = str) -> Step:

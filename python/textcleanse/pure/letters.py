@@ -10,13 +10,15 @@ from typing import Literal
 from anyascii import anyascii
 
 from textcleanse.options import compose
-from textcleanse.pure.chars import pattern
+from textcleanse.pure.chars import SPACE, pattern
 from textcleanse.pure.engine import Step, check_size
 
 _LATIN = pattern(r"[\p{L}&&\p{Script=Latin}]").match
 _ALPHABETS = pattern(r"[\p{L}&&[\p{Script=Latin}\p{Script=Cyrillic}\p{Script=Greek}]]").match
 _MARK = pattern(r"\p{M}").match
 _FRACTION = pattern(r"(?<=\p{Nd}\p{M}*)[¼-¾⅐-⅟↉]").match
+_EXPONENT = pattern(r"(?<=\p{Nd}\p{M}*)[¹²³⁰⁴-⁻]").match
+_SPACE = pattern(SPACE).match
 _AMONG_CAPITALS = pattern(
     r"[\p{Lu}\p{Lt}]\p{M}*+[\p{Lu}\p{Lt}]|(?<=[\p{Lu}\p{Lt}]\p{M}*)[\p{Lu}\p{Lt}]\p{M}*+(?!\p{L})"
 ).match
@@ -50,10 +52,17 @@ def _respell(overrides: Mapping[str, str], reach: str, text: str) -> str:
         elif drops_marks and spelling is None:
             continue
         if spelling is None:
-            spelling = c if reach != "everything" else " " * bool(_FRACTION(text, at)) + anyascii(c)
+            spelling = c if reach != "everything" else _other(text, at)
         parts.append(spelling.upper() if len(spelling) > 1 and _AMONG_CAPITALS(text, at) else spelling)
         check_size(length := length + len(spelling))
     return "".join(parts)
+
+
+def _other(text: str, at: int) -> str:
+    spelling = anyascii(text[at])
+    if _SPACE(text, at) and not _SPACE(spelling):
+        return " "
+    return (" " if _FRACTION(text, at) else "^" if _EXPONENT(text, at) else "") + spelling
 
 
 def _letter(text: str, at: int, reach: str) -> str | None:

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import takewhile
-
-import regex
+from typing import NamedTuple
 
 from textcleanse.errors import Unbuildable
 from textcleanse.options import compose
 from textcleanse.pure import patterns
-from textcleanse.pure.chars import SPACE, one_of, pattern
-from textcleanse.pure.engine import Failure, Step, check_size
+from textcleanse.pure.chars import APOSTROPHE, SPACE, one_of, pattern
+from textcleanse.pure.engine import Step, check_size
 
 _WORD_CHARACTER = r"[\p{L}\p{Nd}\p{M}_]"
-_WORD = pattern(rf"(?:{_WORD_CHARACTER}|(?=['’]\p{{L}})(?<=\p{{L}}\p{{M}}*).)+")
+_WORD = pattern(rf"(?:{_WORD_CHARACTER}|(?={APOSTROPHE}\p{{L}})(?<=\p{{L}}\p{{M}}*).)+")
+_HAS_LETTER_OR_DIGIT = pattern(rf"[\p{{L}}\p{{Nd}}--{APOSTROPHE}]").search
 _SPACES = "".join(pattern(SPACE).findall("".join(map(chr, range(0x3001)))))
 
 
@@ -33,6 +33,14 @@ def _key(text: str, case_sensitive: bool) -> str:
     return text if case_sensitive else text.lower() if text.isascii() else "".join(map(_fold_character, text))
 
 
+class _Match(NamedTuple):
+    start: int
+    end: int
+    entry: int
+    # Whether `scope: end` has looked past a full stop.
+    is_before_stop: bool
+
+
 class _Matcher:
     def __init__(
         self, keys: Sequence[str], case_sensitive: bool, whole_words: bool, delimiters: str | None, scope: str
@@ -47,26 +55,27 @@ class _Matcher:
     def is_word(self, c: str) -> bool:
         return bool(self.word.match(_key(c, self.case_sensitive)))
 
-    def matches(self, text: str, done: list[int]) -> Iterator[tuple[int, int, int]]:
-        """The start, end and entry of each match that starts at or after `done[0]`, which the caller moves on."""
+    def matches(self, text: str, done: list[int]) -> Iterator[_Match]:
+        """Each match that starts at or after `done[0]`, which the caller moves on."""
         folded = _key(text, self.case_sensitive)
         words = self.word.finditer(folded) if self.whole_words else ()
         inside = {at for word in words for at in range(word.start() + 1, word.end())}
         last_start = len(text) - len(text.lstrip(_SPACES)) if self.scope in ("start", "whole") else len(text)
         first_end = len(text.rstrip(_SPACES)) if self.scope in ("end", "whole") else 0
+        has_stop = self.scope == "end" and text[:first_end].endswith(".")
+        first_end -= has_stop
         for start in range(last_start + 1):
-            if start < done[0] or start in inside:
+            if start < done[0]:
                 continue
             for end in takewhile(first_end.__le__, (start + length for length in self.lengths)):
-                if (
-                    end <= len(text)
-                    and end not in inside
-                    and (entry := self.entries.get(folded[start:end])) is not None
-                ):
-                    yield start, end, entry
-                    if self.scope != "anywhere":
-                        return
-                    break
+                entry = self.entries.get(folded[start:end]) if end <= len(text) else None
+                breaks_word = start in inside or end in inside
+                if entry is None or (breaks_word and _HAS_LETTER_OR_DIGIT(folded[start:end])):
+                    continue
+                yield _Match(start, end, entry, is_before_stop=has_stop and end == first_end)
+                if self.scope != "anywhere":
+                    return
+                break
 
 
 def replace_values(
@@ -88,10 +97,10 @@ def replace_values(
 
     def step(text: str) -> str:
         text, parts, done, length = compose(text), [], [0], 0
-        for start, end, entry in matcher.matches(text, done):
+        for start, end, entry, is_before_stop in matcher.matches(text, done):
             parts += [text[done[0] : start], text[start:end] if entry in undecided else results[entry % len(results)]]
             check_size(length := length + len(parts[-1]))
-            done[0] = end
+            done[0] = end + (is_before_stop and entry not in undecided and parts[-1].endswith("."))
         return "".join(parts) + text[done[0] :]
 
     return step
@@ -102,8 +111,8 @@ def remove_values(keys: list[str], case_sensitive: bool, whole_words: bool, deli
 
     def step(text: str) -> str:
         text, kept, done = compose(text), "", [0]
-        for start, end, _ in matcher.matches(text, done):
-            kept, rest = kept + text[done[0] : start], text[end:]
+        for start, end, _, is_before_stop in matcher.matches(text, done):
+            kept, rest = kept + text[done[0] : start], text[end + is_before_stop :]
             left = kept.rstrip(_SPACES)
             right = rest if left != kept else rest.lstrip(_SPACES)
             would_join = matcher.is_word(left[-1:]) and matcher.is_word(right[:1].strip(_SPACES))
@@ -146,18 +155,3 @@ def sort_words(unique: bool) -> Step:
 def null_if(keys: Sequence[str], case_sensitive: bool) -> Step:
     nulls = {_key(compose(key), case_sensitive) for key in keys}
     return lambda text: None if _key(compose(text), case_sensitive) in nulls else compose(text)
-
-
-def extract_id(steps: Sequence[str], times: str, missing: str) -> Step:
-    body = "".join(f"[{regex.escape(chars)}]{time.strip('1')}" for chars, time in zip(steps, times, strict=True))
-    touching = r"[\p{L}\p{Nd}\p{M}]"
-    search = pattern(rf"(?<!{touching}){body}(?!{touching}|[-/.]\p{{Nd}})").search
-
-    def step(text: str) -> str | None:
-        if found := search(text := compose(text)):
-            return found[0]
-        if missing == "error":
-            raise Failure("no_id")
-        return text if missing == "keep" else None
-
-    return step

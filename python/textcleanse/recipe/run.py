@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from textcleanse import rows
-from textcleanse.batches.base import Batch, Field, Grouping, ListGrouping, Write
+from textcleanse.batches.base import Batch, Field, Grouping, Write, group_rows
+from textcleanse.columns import Failures
 from textcleanse.columns.spelling import is_null
-from textcleanse.errors import REASONS, CleanseError, ConfigError, MismatchError, unknown
+from textcleanse.errors import CleanseError, ConfigError, MismatchError, Reason, describe, unknown
 from textcleanse.id_format import SAMPLE_ROWS
-from textcleanse.pipeline import ENGINE
 from textcleanse.recipe.rules import EVERY_TEXT_FIELD, NEW_COLUMN_SUFFIX, Address, Assign, Cleanse, Remove, Rule
 from textcleanse.rows import Rows
 from textcleanse.tables.base import match_name
@@ -28,11 +29,20 @@ class Failure(NamedTuple):
     rule: Rule
     # Whether it is the table that is wrong, whatever its rows hold.
     of_schema: bool = False
+    # By row, what an engine has said of it.
+    details: Mapping[int, Reason] | None = None
 
     def error(self, row: int | None) -> CleanseError:
         if self.of_schema:
             return MismatchError(self.reason, self.field, None, self.rule.label)
-        return CleanseError(self.reason, self.field, row, self.rule.label)
+        reason = self.reason if row is None or self.details is None else describe(self.details[row])
+        return CleanseError(reason, self.field, row, self.rule.label)
+
+    def errors(self) -> dict[int, CleanseError]:
+        """By row. They do not name it, since its number in the batch means nothing to a reader."""
+        if self.details is None:
+            return dict.fromkeys(rows.positions(self.rows), self.error(None))
+        return {row: self.error(row).moved(None) for row in rows.positions(self.rows)}
 
 
 class Run:
@@ -142,9 +152,9 @@ class _Execution:
                 )
             except CleanseError as error:
                 raise CleanseError(error.reason, found.name, error.row) from None
-            for key in dict.fromkeys(key for _, key in failed):
-                if bad := chosen & ~found.absent & rows.at((row for row, why in failed if why == key), batch.size):
-                    failures.append(Failure(bad, REASONS[key], found.name, rule))
+            for reason, details in _by_kind(failed).items():
+                if bad := chosen & ~found.absent & rows.at(details, batch.size):
+                    failures.append(Failure(bad, reason, found.name, rule, details=details))
                     chosen &= ~bad
             writes.append((found, target, result))
         # Only now is it known which rows succeeded in every field.
@@ -192,7 +202,11 @@ class _Execution:
                 rows.positions(chosen & sample or sample),
                 None if action.extract_id is True else action.extract_id,
             )
-            types = {found.name: detect(self.batch.items(found, positions), found.name, wanted) for found in fields}
+            needs_bare = action.fields == EVERY_TEXT_FIELD
+            types = {
+                found.name: detect(self.batch.items(found, positions), found.name, wanted, needs_bare=needs_bare)
+                for found in fields
+            }
             self.run.detected[rule.address] = {name: id_type for name, id_type in types.items() if id_type}
         return {name: id_type.format for name, id_type in self.run.detected[rule.address].items()}
 
@@ -256,12 +270,16 @@ class _Execution:
         )
 
     def group(self, reads: list[tuple[Field, bool]]) -> Grouping:
-        columns = [self.batch.arrow(found) for found, _ in reads] if ENGINE == "rust" else []
-        if columns and all(column is not None for column in columns):
-            from textcleanse._native import Groups
+        every_row = range(self.batch.size)
+        return group_rows(self.batch, [found for found, _ in reads], lambda at: self.read(*reads[at], every_row))
 
-            return Groups(columns)
-        return ListGrouping([self.read(*read, range(self.batch.size)) for read in reads], self.batch.size)
+
+def _by_kind(failed: Failures) -> dict[str, dict[int, Reason]]:
+    kinds = {reason: describe(reason, with_length=False) for reason in {reason for _, reason in failed}}
+    found: dict[str, dict[int, Reason]] = defaultdict(dict)
+    for row, reason in failed:
+        found[kinds[reason]][row] = reason
+    return found
 
 
 def _ingest(failure: Failure | None) -> dict[str, Any]:

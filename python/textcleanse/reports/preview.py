@@ -128,9 +128,8 @@ class Preview(Report):
                 self._failed += len(failures)
                 for failure in run.apply(chunk.batch):
                     self._failed += failure.rows.bit_count()
-                    failures.append(
-                        (chunk.excerpts(rows.positions(failure.rows)[:1])[0].offset, str(failure.error(None)))
-                    )
+                    row, error = min(failure.errors().items())
+                    failures.append((chunk.excerpts([row])[0].offset, str(error)))
                 room = _EXAMPLES - len(self._first_failures)
                 self._first_failures += [
                     f"{source.unit} {line + offset}: {why}" for offset, why in sorted(failures)[:room]

@@ -2,11 +2,20 @@
 
 use arrow_schema::ArrowError;
 use pyo3::prelude::*;
+use textcleanse_core::chars::code_points;
 use textcleanse_core::ops::BuildError;
 use textcleanse_core::{End, Fault, RowFault};
 
-/// The rows that could not be cleansed, in order, each with its key in `errors.REASONS`.
-pub type Failures = Vec<(usize, &'static str)>;
+/// The rows that could not be cleansed, in order.
+pub type Failures = Vec<(usize, Reason)>;
+
+/// As `errors.Reason`.
+#[derive(Clone, Copy, IntoPyObject)]
+pub enum Reason {
+    Key(&'static str),
+    /// The result's length, and the limit.
+    TooLong(usize, usize),
+}
 
 /// What ends a whole call.
 pub enum Stop {
@@ -16,10 +25,10 @@ pub enum Stop {
     Python(PyErr),
 }
 
-pub fn reason(end: End) -> &'static str {
+pub fn reason(result: &[u8], end: End, max_length: Option<usize>) -> Reason {
     match end {
-        End::TooLong => "too_long",
-        End::NoId => "no_id",
+        End::TooLong => Reason::TooLong(code_points(result), max_length.unwrap_or_default()),
+        End::NoId => Reason::Key("no_id"),
         End::Text | End::Null | End::Empty => unreachable!("not a failure"),
     }
 }
@@ -70,8 +79,8 @@ impl From<ArrowError> for Stop {
 impl From<Stop> for PyErr {
     fn from(stop: Stop) -> Self {
         match stop {
-            Stop::Fault(RowFault { row, fault: Fault::TooLarge }) => raise("row_error", ("too_large", row)),
-            Stop::Fault(RowFault { row, fault: Fault::NotUtf8 }) => raise("row_error", ("not_utf8", row)),
+            Stop::Fault(RowFault { row, fault: Fault::TooLarge, bytes }) => raise("too_large", (bytes, row)),
+            Stop::Fault(RowFault { row, fault: Fault::NotUtf8, .. }) => raise("row_error", ("not_utf8", row)),
             Stop::Overflow => cleanse_error("the result does not fit the column's type".into()),
             Stop::Python(error) => error,
         }
@@ -82,7 +91,7 @@ impl Stop {
     /// Renumbers the row at fault.
     pub fn map_row(self, renumber: impl FnOnce(usize) -> usize) -> Self {
         match self {
-            Self::Fault(RowFault { row, fault }) => Self::Fault(RowFault { row: renumber(row), fault }),
+            Self::Fault(fault) => Self::Fault(RowFault { row: renumber(fault.row), ..fault }),
             other => other,
         }
     }

@@ -135,7 +135,7 @@ impl<'py> Run<'_, 'py> {
                     if end.is_text() {
                         results.set(row, given.reuse_or_make(simd, staged, result)?);
                     } else if end.is_failure() {
-                        failures.push((row, reason(end)));
+                        failures.push((row, reason(result.text(), end, plan.max_length())));
                     }
                 }
                 Some(())

@@ -13,7 +13,11 @@ type Counts = Vec<(&'static str, u64)>;
 fn for_each_text(column: &ArrowData, mut visit: impl FnMut(&str)) -> Result<(), Stop> {
     let cells = TextCells::new(column)?;
     for (row, bytes) in (0..cells.len()).filter_map(|row| Some((row, cells.get(row)?))) {
-        visit(simdutf8::basic::from_utf8(bytes).map_err(|_| RowFault { row, fault: Fault::NotUtf8 })?);
+        visit(simdutf8::basic::from_utf8(bytes).map_err(|_| RowFault {
+            row,
+            fault: Fault::NotUtf8,
+            bytes: bytes.len(),
+        })?);
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ use crate::End;
 use crate::kernel::{CapitalsPass, CharMap, PadPass, Pass, PatternPass, SpacesPass};
 use crate::ops::letters::COMPOSE;
 use crate::ops::whitespace::SpaceOp;
-use crate::ops::{Cut, MapOp, Op, Sides};
+use crate::ops::{Cut, MapOp, Op, Sides, key};
 use crate::simd::{Level, Simd};
 
 pub struct Plan {
@@ -63,6 +63,10 @@ impl Plan {
     /// How a null row ends.
     pub fn null(&self) -> End {
         self.null
+    }
+
+    pub fn max_length(&self) -> Option<usize> {
+        self.max_length
     }
 
     pub fn pass_count(&self) -> usize {
@@ -125,6 +129,10 @@ fn add(stages: &mut Vec<Stage>, op: Op) {
         (Op::SortWords { unique }, _) => {
             add(stages, Op::Spaces(SpaceOp::Collapse));
             Pass::SortWords { unique }
+        }
+        (Op::JoinKey, _) => {
+            key::folding_steps().into_iter().for_each(|step| add(stages, Op::Map(step)));
+            Pass::Key
         }
         (Op::Row(op), _) => Pass::Row(op),
     };

@@ -94,6 +94,11 @@ impl<'a> Rows<'a> {
         End::of(self.tile.padded()[self.ends[row] as usize])
     }
 
+    pub fn text(self, row: usize) -> &'a [u8] {
+        let start = row.checked_sub(1).map_or(0, |before| self.ends[before] as usize + 1);
+        &self.tile.text()[start..self.ends[row] as usize]
+    }
+
     /// Appends the rows' text to `out` with nothing between them.
     pub fn join(self, level: Level, out: &mut Tile) {
         let room = out.room(self.tile.len());

@@ -3,6 +3,7 @@
 use std::mem::swap;
 use std::ops::Range;
 
+use crate::chars::code_points;
 use crate::kernel::{Pass, Scratch, Short};
 use crate::simd::{Simd, dispatch};
 use crate::{End, MAX_VALUE_BYTES, Plan, Row, Rows, Tile};
@@ -21,6 +22,8 @@ pub enum Fault {
 pub struct RowFault {
     pub row: usize,
     pub fault: Fault,
+    /// The row's size before any pass.
+    pub bytes: usize,
 }
 
 /// Where rows come from.
@@ -60,13 +63,14 @@ impl Plan {
             work.tile.truncate(0);
             let count =
                 source.gather(self, if first < singly_until { first..first + 1 } else { rows.clone() }, &mut work.tile);
+            let bytes = work.tile.len() - count;
             match self.run_passes(work, count).and_then(|()| self.find_rows(work, count)) {
                 Ok(may_hold_rejects) => {
                     let results = Rows { tile: &work.tile, ends: &work.scratch.ends[..count], may_hold_rejects };
                     emit(first, results)?;
                     rows.start += count;
                 }
-                Err(fault) if count == 1 => return Err(RowFault { row: first, fault }.into()),
+                Err(fault) if count == 1 => return Err(RowFault { row: first, fault, bytes }.into()),
                 Err(_) => singly_until = first + count,
             }
         }
@@ -131,7 +135,6 @@ impl Plan {
 
     #[inline]
     fn is_too_long(&self, text: &[u8]) -> bool {
-        let code_points = || text.iter().filter(|&&byte| byte & 0xC0 != 0x80).count();
-        self.max_length.is_some_and(|max| text.len() > max && code_points() > max)
+        self.max_length.is_some_and(|max| text.len() > max && code_points(text) > max)
     }
 }

@@ -107,6 +107,25 @@ fn a_typical_chain_is_two_passes() {
 }
 
 #[test]
+fn the_join_key_is_two_passes() {
+    assert_eq!(Plan::new(ops(&[plain("join_key")]), End::Null, None, levels()[0].1).pass_count(), 2);
+}
+
+#[test]
+fn the_screen_of_the_join_key_misses_no_sign() {
+    #[rustfmt::skip]
+    let signs = [
+        "-", ".", ",", "(", ")", "+", "#", "$", "€", "%", "<", "≥", "=", ":", "/", " ", " ", "and", "t", "c", "é", "ж", "utc",
+        "inf", "pt", "0", "5", "05", "00", "120", "1200", "12:00", "-05:00", "²", "½",
+    ];
+    let rng = &mut Rng::with_seed(4);
+    for _ in 0..400 {
+        let pieces: Vec<_> = (0..rng.usize(3..12)).map(|_| pick(rng, &signs)).collect();
+        check(&[plain("join_key")], &(0..200).map(|_| Some(text(rng, &pieces, 8))).collect::<Vec<_>>());
+    }
+}
+
+#[test]
 fn bytes_that_are_not_utf8_never_panic() {
     let rng = &mut Rng::with_seed(2);
     for _ in 0..1500 {
@@ -116,7 +135,7 @@ fn bytes_that_are_not_utf8_never_panic() {
         for (_, level) in levels() {
             match fused(&Plan::new(ops(&specs), End::Null, None, level), &[Some(b"ok"), Some(&row), Some(b"ok")]) {
                 Ok(results) => assert_eq!(results.len(), 3),
-                Err(fault) => assert_eq!(fault, RowFault { row: 1, fault: Fault::NotUtf8 }),
+                Err(RowFault { row, fault, .. }) => assert_eq!((row, fault), (1, Fault::NotUtf8)),
             }
         }
     }

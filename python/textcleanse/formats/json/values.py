@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import Any
 
 from textcleanse.columns.spelling import Unspellable, is_null, spell
-from textcleanse.errors import REASONS, CleanseError
+from textcleanse.errors import CleanseError, describe
 from textcleanse.options import whole_text
 
 _quote = json.JSONEncoder(ensure_ascii=False).encode
@@ -52,5 +52,5 @@ def text(value: Any) -> str | None:
     try:
         spelt = format(value, "f") if isinstance(value, Decimal) else spell(value)
     except Unspellable as error:
-        raise CleanseError(f"the output format cannot hold a value: {REASONS[error.args[0]]}") from None
+        raise CleanseError(f"the output format cannot hold a value: {describe(error.args[0])}") from None
     return spelt and whole_text(spelt)

@@ -30,4 +30,8 @@ def for_cell(value: Any) -> Any:
 def check_lengths(name: str, values: ArrowData | list[Any], faults: RowFaults) -> None:
     if isinstance(values, list):
         values = ArrowData.from_list([value if isinstance(value, str) else None for value in values])
-    faults.add(overlong_rows(values), "the value is longer than the 32,767 characters that a cell holds", name)
+    overlong = overlong_rows(values)
+    for row, value in zip(overlong, values.items(overlong) if overlong else [], strict=True):
+        # A spreadsheet counts as UTF-16 does.
+        length = len((value or "").encode("utf-16-le")) // 2
+        faults.add([row], f"the value is longer than the 32,767 characters that a cell holds: it has {length:,}", name)

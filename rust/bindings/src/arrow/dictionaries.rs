@@ -14,7 +14,7 @@ use foldhash::HashMap;
 use textcleanse_core::{End, Plan};
 
 use super::{Cleansed, first_rows};
-use crate::errors::{Failures, Stop};
+use crate::errors::{Failures, Reason, Stop};
 
 /// What the categories of one dictionary became.
 struct Merged {
@@ -80,7 +80,7 @@ fn merge(plan: &Plan, categories: &ArrayRef, has_nulls: bool) -> Result<Merged, 
 fn failed_rows<K: ArrowDictionaryKeyType>(
     chunk: &DictionaryArray<K>,
     failures: &Failures,
-) -> impl Iterator<Item = (usize, &'static str)> {
+) -> impl Iterator<Item = (usize, Reason)> {
     let rows = chunk.keys_iter().enumerate().take(if failures.is_empty() { 0 } else { usize::MAX });
     rows.filter_map(|(row, key)| Some((row, failures[failures.binary_search_by_key(&key?, |&(key, _)| key).ok()?].1)))
 }

@@ -1,12 +1,14 @@
 //! Sorts rows into groups with equal values, so that a condition is evaluated once for each group.
 
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef};
 use arrow_buffer::{ArrowNativeType, BooleanBuffer};
 use arrow_schema::DataType;
 use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
@@ -33,6 +35,11 @@ impl Groups {
         Ok(py.detach(|| columns.iter().map(Self::of).reduce(both)).unwrap_or_else(|| Self::by(0, 0..0)))
     }
 
+    /// The number of groups.
+    fn __len__(&self) -> usize {
+        self.firsts.len()
+    }
+
     /// The bitmap of the rows whose group has a byte other than zero in `wanted`.
     fn rows_of<'py>(&self, py: Python<'py>, wanted: &[u8]) -> Bound<'py, PyBytes> {
         let rows = BooleanBuffer::collect_bool(self.codes.len(), |row| wanted[self.codes[row] as usize] != 0);
@@ -46,9 +53,20 @@ impl Groups {
     }
 
     fn by<K: Hash + Eq>(rows: usize, keys: impl Iterator<Item = K>) -> Self {
-        let (mut groups, mut codes) = (Self::with_capacity(rows), HashMap::default());
+        let (mut groups, mut distinct) = (Self::with_capacity(rows), Vec::new());
+        // Half of each hash and a code: the table stays small, and grows without reading any text again.
+        let (mut table, hasher) = (HashTable::<(u32, u32)>::new(), RandomState::default());
+        let widened = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
         keys.for_each(|key| {
-            let code = *codes.entry(key).or_insert_with(|| groups.open());
+            let hash = hasher.hash_one(&key) as u32;
+            let is_same = |&(known, code): &(u32, u32)| known == hash && distinct[code as usize] == key;
+            let entry = table.entry(widened(hash), is_same, |&(known, _)| widened(known));
+            let (_, code) = *entry
+                .or_insert_with(|| {
+                    distinct.push(key);
+                    (hash, groups.open())
+                })
+                .get();
             groups.codes.push(code);
         });
         groups

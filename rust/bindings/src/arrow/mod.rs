@@ -33,7 +33,7 @@ use textcleanse_core::Plan;
 
 pub use self::cells::{FileCells, TextCells};
 pub use self::groups::Groups;
-use crate::errors::{Failures, Stop, cleanse_error};
+use crate::errors::{Failures, Reason, Stop, cleanse_error};
 
 /// A column in Arrow memory. It has at least one chunk, and all its chunks have the field's type.
 #[pyclass(frozen, from_py_object, module = "textcleanse._native")]
@@ -187,7 +187,7 @@ fn refuse(chunks: &[ArrayRef], reason: &'static str) -> Cleansed {
     let validity = chunks.iter().flat_map(|chunk| (0..chunk.len()).map(|row| chunk.is_valid(row)));
     Cleansed {
         chunks: chunks.iter().map(|chunk| new_null_array(&DataType::Utf8, chunk.len())).collect(),
-        failures: validity.enumerate().filter_map(|(row, valid)| valid.then_some((row, reason))).collect(),
+        failures: validity.enumerate().filter_map(|(row, valid)| valid.then_some((row, Reason::Key(reason)))).collect(),
     }
 }
 

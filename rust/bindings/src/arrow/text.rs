@@ -53,7 +53,7 @@ pub fn cleanse(plan: &Plan, chunks: &[ArrayRef]) -> Result<Cleansed, Stop> {
 }
 
 fn run<'a, J: Job>(plan: &Plan, chunks: &'a [ArrayRef], job: impl Fn(&'a ArrayRef) -> J) -> Result<Cleansed, Stop> {
-    let jobs: Vec<_> = chunks.iter().map(|chunk| (job(chunk), Rejects::default())).collect();
+    let jobs: Vec<_> = chunks.iter().map(|chunk| (job(chunk), Rejects::new(plan))).collect();
     let first_rows = first_rows(chunks);
     let mut tasks = Vec::new();
     for (index, (job, _)) in jobs.iter().enumerate() {
@@ -133,23 +133,33 @@ pub fn gather<'a, T>(
     }
 }
 
-/// The tiles of one chunk in which the plan made rows null or failed them: first row, validity and failures.
-#[derive(Default)]
-pub struct Rejects(Mutex<Vec<(usize, BooleanBuffer, Failures)>>);
+/// The rows of one chunk that the plan made null or failed.
+pub struct Rejects {
+    /// The first row, validity and failures of each tile that has some.
+    tiles: Mutex<Vec<(usize, BooleanBuffer, Failures)>>,
+    max_length: Option<usize>,
+}
 
 impl Rejects {
+    fn new(plan: &Plan) -> Self {
+        Self { tiles: Mutex::default(), max_length: plan.max_length() }
+    }
+
     pub fn note(&self, first: usize, rows: Rows) {
         if !rows.may_hold_rejects {
             return;
         }
         let valid = BooleanBuffer::collect_bool(rows.ends.len(), |row| rows.end(row).is_text());
         let failed = (!&valid).set_indices().filter(|&row| rows.end(row).is_failure()).collect::<Vec<_>>();
-        let failures = failed.into_iter().map(|row| (first + row, reason(rows.end(row)))).collect();
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).push((first, valid, failures));
+        let failures = failed
+            .into_iter()
+            .map(|row| (first + row, reason(rows.text(row), rows.end(row), self.max_length)))
+            .collect();
+        self.tiles.lock().unwrap_or_else(PoisonError::into_inner).push((first, valid, failures));
     }
 
     fn finish(self, len: usize) -> (Option<NullBuffer>, Failures) {
-        let mut tiles = self.0.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut tiles = self.tiles.into_inner().unwrap_or_else(PoisonError::into_inner);
         if tiles.is_empty() {
             return (None, Vec::new());
         }

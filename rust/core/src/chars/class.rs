@@ -42,6 +42,9 @@ impl Class {
     pub const COMPOSED: Self = Self(1 << 16);
     pub const APOSTROPHE: Self = Self(1 << 17);
     pub const UNDERSCORE: Self = Self(1 << 18);
+    pub const CURRENCY: Self = Self(1 << 19);
+    /// A letter or mark of a script that has no spaces between words, or in Korean, before their endings.
+    pub const UNSPACED: Self = Self(1 << 20);
     const KNOWN: Self = Self(1 << 63);
 
     #[inline(always)]
@@ -55,7 +58,7 @@ impl Class {
         self.0 & any.0 != 0
     }
 
-    /// The kernel's tables hold the first eight, and so it asks about no others but `APOSTROPHE`.
+    /// The kernel's tables hold the first eight, and so it asks about no others.
     #[inline(always)]
     pub fn bits(self) -> u64 {
         self.0
@@ -86,13 +89,31 @@ impl Class {
             (Self::SHAPER, matches!(c, '\u{200C}' | '\u{200D}' | '\u{E0020}'..='\u{E007F}')),
             (Self::SHAPER, VariationSelector::for_char(c)),
             (Self::COMPOSED, composed),
-            (Self::APOSTROPHE, matches!(c, '\'' | '’')),
+            (Self::APOSTROPHE, matches!(c, '\'' | '’' | '´' | 'ʼ')),
             (Self::UNDERSCORE, c == '_'),
+            (Self::CURRENCY, category == Category::CurrencySymbol),
+            (Self::UNSPACED, category != Category::DecimalNumber && is_unspaced(c, script)),
         ]
         .into_iter()
         .filter(|&(_, holds)| holds)
         .fold(Self::KNOWN, |all, (class, _)| all | class)
     }
+}
+
+fn is_unspaced(c: char, script: Script) -> bool {
+    const SCRIPTS: [Script; 9] = [
+        Script::Han,
+        Script::Hiragana,
+        Script::Katakana,
+        Script::Hangul,
+        Script::Thai,
+        Script::Lao,
+        Script::Khmer,
+        Script::Myanmar,
+        Script::Tibetan,
+    ];
+    // Both kinds of kana share the signs for length and voice, so those have no script.
+    SCRIPTS.contains(&script) || matches!(c, 'ー' | 'ｰ' | 'ﾞ' | 'ﾟ')
 }
 
 impl BitOr for Class {

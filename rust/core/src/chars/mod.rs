@@ -8,4 +8,4 @@ mod utf8;
 pub use class::Class;
 pub use set::CharSet;
 pub use table::CharTable;
-pub use utf8::{chars, decode_first, decode_last};
+pub use utf8::{chars, code_points, decode_first, decode_last};

@@ -29,3 +29,7 @@ pub fn decode_last(bytes: &[u8]) -> Option<char> {
 pub fn chars(mut bytes: &[u8]) -> impl Iterator<Item = char> {
     std::iter::from_fn(move || decode_first(bytes).inspect(|c| bytes = &bytes[c.len_utf8()..]))
 }
+
+pub fn code_points(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count()
+}

@@ -1,6 +1,6 @@
 //! Text made ready for matching: folded, with the positions where a match may start or end.
 
-use super::rules::{APOSTROPHE, FOLDS, Rules, WORD};
+use super::rules::{APOSTROPHE, FOLDS, LOOSE, Rules, WORD};
 use crate::chars::decode_first;
 use crate::kernel::masks::{Forward, Text};
 use crate::simd::{BLOCK, Level, bits, dispatch, first_bits};
@@ -67,7 +67,7 @@ impl Subject {
             let (mut from_word, mut changed) = (Forward::default(), None::<(usize, char)>);
             for at in (0..given.len).step_by(BLOCK) {
                 let (text, within) = (Text::at(simd, given.padded, at), first_bits(given.len - at));
-                let [mut word, apostrophes, folds] = rules.chars.find(&text, [WORD, APOSTROPHE, FOLDS]);
+                let [mut word, apostrophes, folds, loose] = rules.chars.find(&text, [WORD, APOSTROPHE, FOLDS, LOOSE]);
                 let folded = text.block.flip_case(folds & !text.leads);
                 folded.store(window(room, at));
                 // The last character of the block before may reach into this one.
@@ -89,6 +89,7 @@ impl Subject {
                     let c = decode_first(&given.text()[at + offset..]);
                     word |= u64::from(c.is_some_and(|c| rules.is_inner_apostrophe(c, given.text(), at + offset))) << offset;
                 }
+                word &= !loose;
                 self.firsts.push(firsts);
                 self.cuts.push(!(text.tails | word & from_word.after(word, text.tails)));
                 if stuck.is_some() {
@@ -107,7 +108,8 @@ impl Subject {
         let mut in_word = false;
         for (at, given) in text.char_indices() {
             let (c, here, next) = (rules.key(given), self.folded.len(), at + given.len_utf8());
-            let is_word = rules.is_word(given) || rules.is_inner_apostrophe(given, text.as_bytes(), at);
+            let is_part = rules.is_word(given) || rules.is_inner_apostrophe(given, text.as_bytes(), at);
+            let is_word = is_part && rules.chars.flags(given) & LOOSE == 0;
             if self.cuts.len() <= here / BLOCK {
                 self.cuts.push(0);
             }

@@ -1,10 +1,12 @@
 //! The entries, by the hash of their pieces.
 
 use std::hash::{BuildHasher, RandomState};
+use std::ops::Range;
 
 use hashbrown::HashTable;
 
-use super::subject::{Cuts, Subject};
+use super::rules::matches_anywhere;
+use super::subject::Subject;
 use super::{Match, Rules};
 use crate::ops::{Texts, compose};
 use crate::simd::{AsciiTable, BLOCK, Level, bits};
@@ -130,15 +132,16 @@ impl Dictionary {
         None
     }
 
-    /// The end and number of the longest entry that starts at `start` and ends at one of `cuts`.
+    /// The end and number of the longest entry that starts at `start`.
     #[inline(always)]
-    fn longest(&self, padded: &[u8], start: usize, cuts: Cuts) -> Option<(usize, usize)> {
+    fn longest(&self, subject: &Subject, start: usize) -> Option<(usize, usize)> {
+        let padded = subject.folded().padded();
         let (mut hash, mut done, mut found) = (0, start, None);
-        for end in cuts {
+        for end in subject.cuts_after(start) {
             hash = self.hash_on(hash, &padded[done..], end - done);
             let (byte, shift) = self.filter_place(hash);
             let signs = self.filter[byte] >> shift;
-            if signs & ENDS != 0 {
+            if signs & ENDS != 0 && (!self.rules.cuts_words || self.may_match(subject.folded().text(), start..end)) {
                 found = self.entry_of(hash, &padded[start..], end - start).map(|entry| (end, entry)).or(found);
             }
             if signs & GOES_ON == 0 {
@@ -147,6 +150,13 @@ impl Dictionary {
             done = end;
         }
         found
+    }
+
+    /// Whether `range` breaks no word, or may do so.
+    #[inline(never)]
+    fn may_match(&self, text: &[u8], range: Range<usize>) -> bool {
+        !(self.rules.is_inside_word(text, range.start) || self.rules.is_inside_word(text, range.end))
+            || str::from_utf8(&text[range]).is_ok_and(matches_anywhere)
     }
 
     /// Shows `take` each match: leftmost, then longest. It returns the position from
@@ -179,8 +189,10 @@ impl Dictionary {
                 let (at, len) = (at as usize, usize::from(len));
                 if subject.given(at) >= first_start
                     && let Some((end, entry)) = match signs {
-                        ENDS => self.entry_of(hash, &padded[at..], len).map(|entry| (at + len, entry)),
-                        _ => self.longest(padded, at, subject.cuts_after(at)),
+                        ENDS if !self.rules.cuts_words => {
+                            self.entry_of(hash, &padded[at..], len).map(|entry| (at + len, entry))
+                        }
+                        _ => self.longest(subject, at),
                     }
                 {
                     let Some(next) = take(Match { range: subject.given(at)..subject.given(end), entry }) else {
@@ -195,7 +207,7 @@ impl Dictionary {
     /// Whether the whole subject is an entry.
     pub fn holds(&self, subject: &Subject) -> bool {
         let folded = subject.folded();
-        match self.longest(folded.padded(), 0, subject.cuts_after(0)) {
+        match self.longest(subject, 0) {
             Some((end, _)) => end == folded.len(),
             None => folded.is_empty() && self.entry_of(0, folded.padded(), 0).is_some(),
         }

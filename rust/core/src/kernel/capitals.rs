@@ -8,7 +8,7 @@ use super::entry::Entry;
 use super::map::{self, Mapping};
 use super::masks::{Forward, Text, ascii_spaces, split};
 use crate::chars::{Class, chars};
-use crate::ops::case::{Capitals, Case, two_letters};
+use crate::ops::case::{Capitals, Case, DOT_ABOVE, two_letters};
 use crate::simd::{BLOCK, Block, Level, Simd, bits, dispatch};
 use crate::{Fault, Tile};
 
@@ -50,14 +50,13 @@ fn find_words<S: Simd>(simd: S, padded: &[u8], starts: &mut [u64]) {
     let [mut from_word, mut from_apostrophe, mut from_particle, mut from_elision]: [Forward; 4] = Default::default();
     for (index, starts) in starts.iter_mut().enumerate() {
         let text = Text::at(simd, padded, index * BLOCK);
-        let [letters, others, apostrophes] =
-            text.classify([Class::LETTER, Class::DIGIT | Class::MARK, Class::APOSTROPHE]);
-        let letters = letters | text.ascii_letters();
-        let apostrophes = apostrophes | text.block.is(b'\'');
+        let [letters, others] = text.classify([Class::LETTER, Class::DIGIT | Class::MARK]);
+        let apostrophes = apostrophes(&text);
+        let letters = letters & !apostrophes | text.ascii_letters();
         let in_word = from_word.after(letters | others | text.ascii_digits(), text.tails);
         *starts = letters & !in_word;
         // Few blocks have an apostrophe of their own, or one just before or after them.
-        let has_none = apostrophes == 0 && !matches!(padded[index * BLOCK + BLOCK], b'\'' | 0xE2);
+        let has_none = apostrophes == 0 && !matches!(padded[index * BLOCK + BLOCK], b'\'' | 0xC2 | 0xCA | 0xE2);
         if has_none && from_apostrophe.is_idle() && from_elision.is_idle() {
             from_particle = Forward::default();
             continue;
@@ -71,6 +70,20 @@ fn find_words<S: Simd>(simd: S, padded: &[u8], starts: &mut [u64]) {
             *starts |= u64::from(two_letters(chars(&padded[index * BLOCK + at..]))) << at;
         }
     }
+}
+
+/// The first bytes of `'`, `´`, `ʼ` and `’`. The tables of classes have no bit for them.
+#[inline(always)]
+fn apostrophes<S: Simd>(text: &Text<S>) -> u64 {
+    let block = text.block;
+    if text.leads == 0 {
+        return block.is(b'\'');
+    }
+    let (second, third) = (text.bytes_after(1), text.bytes_after(2));
+    block.is(b'\'')
+        | block.is(0xC2) & second.is(0xB4)
+        | block.is(0xCA) & second.is(0xBC)
+        | block.is(0xE2) & second.is(0x80) & third.is(0x99)
 }
 
 #[inline(always)]
@@ -156,7 +169,8 @@ impl Mapping for Capitalised<'_> {
     }
 
     fn resolve(&self, text: &[u8], at: usize, c: char) -> Entry {
-        self.case_at(at).resolve(text, at, c)
+        // Whether the dot stays depends on the case of its letter, not on its own.
+        if c == DOT_ABOVE { Entry::NEEDS_ROW } else { self.case_at(at).resolve(text, at, c) }
     }
 
     fn map_row(&self, row: &str, texts: &mut [String; 2]) {

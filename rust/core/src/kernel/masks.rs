@@ -162,8 +162,8 @@ impl<'a, S: Simd> Text<'a, S> {
         self.flagged(classes.map(Class::bits), &PAGES, Some(Class::LETTER.bits()), |c| Class::of(c).bits())
     }
 
-    /// For each of `wanted`, which of the characters outside ASCII have such a flag. Only symbols
-    /// from U+2000 to U+2FFF may have any but the lowest eight. `of_ideographs` is what all the `ideographs` have, if they are alike.
+    /// For each of `wanted`, which of the characters outside ASCII have such a flag, one of the lowest eight.
+    /// `of_ideographs` is what all the `ideographs` have, if they are alike.
     #[inline(always)]
     pub fn flagged<const N: usize>(
         &self,

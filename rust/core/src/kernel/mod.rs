@@ -7,6 +7,7 @@ mod clusters;
 mod cuts;
 mod entry;
 mod ids;
+mod key;
 mod map;
 pub(crate) mod masks;
 mod memo;
@@ -46,6 +47,7 @@ pub enum Pass {
     Replace(Box<Replace>),
     Pattern(Box<PatternPass>),
     SortWords { unique: bool },
+    Key,
     Row(Box<dyn RowOp>),
 }
 
@@ -97,6 +99,7 @@ impl Pass {
             Self::Pattern(pass) => pass.run(level, input, out, limit, scratch),
             Self::Replace(op) => replace::run(level, op, input, out, limit, scratch)?,
             Self::SortWords { unique } => sorting::run(level, *unique, input, out, &mut scratch.sorted),
+            Self::Key => key::run(level, input, out, &mut scratch.masks),
             Self::Row(op) => rows::apply(level, op.as_ref(), input, out, limit, scratch)?,
         }
         out.seal();

@@ -5,8 +5,8 @@
 use std::ops::Range;
 use std::slice::from_ref;
 
-use super::Pass;
 use super::map::{Mapping, SPLICE_ROOM, map_block};
+use super::{Pass, key};
 use crate::End;
 use crate::ops::Cut;
 use crate::simd::{BLOCK, Block, Simd, first_bits};
@@ -21,7 +21,7 @@ pub struct Short<S: Simd> {
 
 impl Pass {
     pub fn takes_short_rows(&self) -> bool {
-        matches!(self, Self::Map(_) | Self::Spaces(_) | Self::Capitals(_) | Self::Cut(_))
+        matches!(self, Self::Map(_) | Self::Spaces(_) | Self::Capitals(_) | Self::Cut(_) | Self::Key)
     }
 }
 
@@ -78,6 +78,11 @@ impl<S: Simd> Short<S> {
                 let (mut masks, mut out) = ([[0; 3]; 5], [0; BLOCK]);
                 let masks = masks.each_mut().map(|masks| masks.as_mut_slice());
                 let written = pass.edit(simd, &padded, masks, &mut [Default::default()], &mut out);
+                self.rewritten(&out, written)
+            }
+            Pass::Key => {
+                let (mut masks, mut out) = ([[0; 2]; 3], [0; BLOCK]);
+                let written = key::edit(simd, &padded, masks.each_mut().map(|masks| masks.as_mut_slice()), &mut out);
                 self.rewritten(&out, written)
             }
             Pass::Cut(cut) => self.narrowed(

@@ -21,6 +21,9 @@ pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
     }))
 }
 
+/// The mark of a decomposed `İ`.
+pub const DOT_ABOVE: char = '\u{307}';
+
 /// A case for every character.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Case {
@@ -42,6 +45,9 @@ impl Case {
             Self::Lower | Self::Fold if c.is_ascii() => return out.push(c.to_ascii_lowercase()),
             Self::Upper | Self::Title if c.is_ascii() => return out.push(c.to_ascii_uppercase()),
             Self::Lower if c == 'Σ' && is_final_sigma(text, at) => return out.push('ς'),
+            // Unicode would keep the dot as a mark, above the one that `i` has.
+            Self::Lower if c == 'İ' => return out.push('i'),
+            Self::Lower | Self::Toggle if c == DOT_ABOVE && text[..at].ends_with('I') => return,
             Self::Toggle => return out.push(c),
             _ if !Class::of(c).is(Class::CASED) => return out.push(c),
             Self::Lower => mapper.lowercase(alone, &root).write_to(out),
@@ -76,7 +82,11 @@ impl MapOp for Case {
     }
 
     fn context(&self, c: char) -> Context {
-        if c == 'Σ' && matches!(self, Self::Lower | Self::Toggle) { Context::Neighbours } else { Context::None }
+        match (self, c) {
+            (Self::Lower | Self::Toggle, 'Σ') => Context::Neighbours,
+            (Self::Lower | Self::Toggle, DOT_ABOVE) => Context::Base,
+            _ => Context::None,
+        }
     }
 
     fn composes(&self) -> bool {
@@ -103,12 +113,15 @@ pub enum Capitals {
 impl Capitals {
     pub(crate) fn apply(self, text: &str, out: &mut String) {
         let mut starts = Starts { awaits_first: true, ..Starts::default() };
+        let mut was_start = false;
         for (at, c) in text.char_indices() {
             let is_start = match self {
                 Self::Words => starts.word(c, &text[at..]),
                 _ => starts.sentence(c, self == Self::Sentences),
             };
-            (if is_start { Case::Title } else { Case::Lower }).push(text, at, c, out);
+            let is_capital = is_start || was_start && c == DOT_ABOVE;
+            (if is_capital { Case::Title } else { Case::Lower }).push(text, at, c, out);
+            was_start = is_start;
         }
     }
 }
@@ -136,17 +149,20 @@ impl Starts {
 
     fn word(&mut self, c: char, from_here: &str) -> bool {
         let class = Class::of(c);
-        let is_plain_start = class.is(Class::LETTER) && !self.in_word && !self.after_inner_apostrophe;
+        // Unicode calls `ʼ` a letter.
+        let is_apostrophe = class.is(Class::APOSTROPHE);
+        let is_plain_start = class.is(Class::LETTER) && !is_apostrophe && !self.in_word && !self.after_inner_apostrophe;
         let is_name_start = self.after_particle && self.after_inner_apostrophe && two_letters(from_here.chars());
-        self.after_inner_apostrophe = self.in_word && class.is(Class::APOSTROPHE);
+        self.after_inner_apostrophe = self.in_word && is_apostrophe;
         self.after_particle = is_plain_start && matches!(c, 'o' | 'O' | 'd' | 'D' | 'l' | 'L')
             || self.after_particle && self.after_inner_apostrophe;
-        self.in_word = class.is(Class::LETTER | Class::DIGIT | Class::MARK);
+        self.in_word = class.is(Class::LETTER | Class::DIGIT | Class::MARK) && !is_apostrophe;
         is_plain_start || is_name_start
     }
 }
 
 /// Whether `chars` begins with two letters; the first may carry marks.
 pub(crate) fn two_letters(mut chars: impl Iterator<Item = char>) -> bool {
-    chars.next().is_some_and(|c| Class::of(c).is(Class::LETTER)) && base_class(chars).is(Class::LETTER)
+    let is_letter = |class: Class| class.is(Class::LETTER) && !class.is(Class::APOSTROPHE);
+    chars.next().is_some_and(|c| is_letter(Class::of(c))) && is_letter(base_class(chars))
 }

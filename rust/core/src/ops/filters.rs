@@ -2,6 +2,7 @@
 
 use once_cell::race::OnceBox;
 use regex_automata::meta::Regex;
+use unicode_normalization::UnicodeNormalization;
 
 use super::{BuildError, Context, MapOp, Op, Spec, attached};
 use crate::chars::{CharSet, Class};
@@ -66,13 +67,21 @@ impl Keep {
             Wanted::Letters | Wanted::LettersAndDigits if class.is(Class::LETTER) => Some((c, true)),
             Wanted::LettersAndDigits if class.is(Class::DIGIT) => Some((c, false)),
             Wanted::Digits if class.is(Class::DIGIT) => Some((ascii_digit(c), false)),
-            _ => self.also.contains(c).then_some((c, true)),
+            _ if self.also.contains(c) => Some((c, true)),
+            Wanted::Digits => narrow_form(c).filter(|&narrow| self.also.contains(narrow)).map(|narrow| (narrow, true)),
+            _ => None,
         }
     }
 }
 
+/// The character that `c` is the full-width form of.
+fn narrow_form(c: char) -> Option<char> {
+    let is_wide = matches!(c, '\u{3000}' | '！'..='｠' | '￠'..='￢' | '￤'..='￦');
+    [c].into_iter().nfkc().next().filter(|_| is_wide)
+}
+
 /// Unicode encodes digits in unbroken runs of ten, each from zero.
-fn ascii_digit(digit: char) -> char {
+pub(super) fn ascii_digit(digit: char) -> char {
     let earlier = ('\0'..digit).rev().take_while(|&c| Class::of(c).is(Class::DIGIT)).count();
     char::from(b'0' + (earlier % 10) as u8)
 }
@@ -131,7 +140,7 @@ impl MapOp for RemoveChars {
     }
 }
 
-struct RemoveInvisible;
+pub(super) struct RemoveInvisible;
 
 const ESCAPE: char = '\x1B';
 const KEYCAP: char = '\u{20E3}';

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use super::iban::GroupedIban;
 use super::{BuildError, Op, Spec};
 use crate::End;
-use crate::chars::{Class, decode_first, decode_last};
+use crate::chars::{Class, chars, decode_first, decode_last};
 
 pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
     if spec.kind != "extract_id" {
@@ -22,9 +23,11 @@ pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
         opening: Vec::new(),
         unproven: Vec::new(),
         is_all_opening: false,
+        grouped: spec.texts("iban_lengths").ok().map(GroupedIban::new),
         missing,
     };
     let (mut place, mut is_fixed) = (0, true);
+    let longest_opening = if rule.grouped.is_some() { 4 } else { OPENING };
     // Each step is the characters that it takes, and how often: once, `+`, or `?` at the end.
     for (chars, times) in spec.texts("steps")?.iter().zip(spec.text("times").unwrap_or_default().chars()) {
         let places: Vec<&[u8]> =
@@ -34,7 +37,7 @@ pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
             bytes.iter().for_each(|&byte| rule.accepts[usize::from(byte)] |= bit);
             rule.repeats |= if times == '+' { bit } else { 0 };
             rule.ends = if times == '?' { rule.ends | bit } else { bit };
-            if is_fixed && times != '?' && rule.opening.len() < OPENING {
+            if is_fixed && times != '?' && rule.opening.len() < longest_opening {
                 let kinds = Kinds::of(bytes);
                 if kinds.others || bytes.len() < 52 * usize::from(kinds.letters) + 10 * usize::from(kinds.digits) {
                     rule.unproven.push(rule.opening.len());
@@ -82,12 +85,19 @@ pub struct IdRule {
     unproven: Vec<usize>,
     /// Whether the format has no other places, and so one length.
     is_all_opening: bool,
+    /// The other way in which an IBAN is written.
+    grouped: Option<GroupedIban>,
     /// How a row without an ID ends.
     pub missing: End,
 }
 
-fn is_alphanumeric(c: char) -> bool {
-    if c.is_ascii() { c.is_ascii_alphanumeric() } else { Class::of(c).is(Class::LETTER | Class::DIGIT | Class::MARK) }
+/// Whether `c` would be part of an ID that it stands beside.
+fn touches(c: char) -> bool {
+    if c.is_ascii() {
+        return c.is_ascii_alphanumeric();
+    }
+    let class = Class::of(c);
+    class.is(Class::LETTER | Class::DIGIT | Class::MARK) && !class.is(Class::UNSPACED)
 }
 
 impl IdRule {
@@ -108,6 +118,14 @@ impl IdRule {
     /// The length of the ID that `text` starts with, if it fits the first `known` places.
     #[inline(always)]
     fn length(&self, text: &[u8], known: usize) -> Option<usize> {
+        match self.length_by_places(text, known) {
+            None => self.grouped.as_ref()?.length(text, may_precede),
+            length => length,
+        }
+    }
+
+    #[inline(always)]
+    fn length_by_places(&self, text: &[u8], known: usize) -> Option<usize> {
         let mut open = u128::from(1_u64 << known);
         for (at, &byte) in text.iter().enumerate().skip(known) {
             let taken = open & self.accepts[usize::from(byte)];
@@ -141,7 +159,7 @@ impl IdRule {
 /// Whether an ID can start after `before`.
 #[inline(always)]
 pub fn may_follow(before: &[u8]) -> bool {
-    !decode_last(before).is_some_and(is_alphanumeric)
+    !decode_last(before).is_some_and(touches)
 }
 
 /// Whether an ID can end before `rest`. One that went on with `-02` would be another ID.
@@ -151,7 +169,7 @@ fn may_precede(rest: &[u8]) -> bool {
     static ENDS_AN_ID: [bool; 256] = {
         let (mut table, mut byte) = ([false; 256], 0_u8);
         while byte < 128 {
-            table[byte as usize] = !byte.is_ascii_alphanumeric() && !matches!(byte, b'-' | b'/' | b'.');
+            table[byte as usize] = !byte.is_ascii_alphanumeric() && !is_separator(byte);
             byte += 1;
         }
         table[End::Text as usize] = true;
@@ -159,7 +177,23 @@ fn may_precede(rest: &[u8]) -> bool {
     };
     match rest {
         [next, ..] if ENDS_AN_ID[usize::from(*next)] => true,
-        [b'-' | b'/' | b'.', after @ ..] => !decode_first(after).is_some_and(|c| Class::of(c).is(Class::DIGIT)),
-        _ => !decode_first(rest).is_some_and(is_alphanumeric),
+        [next, after @ ..] if is_separator(*next) => !starts_piece_of_id(after),
+        _ => !decode_first(rest).is_some_and(touches),
     }
+}
+
+const fn is_separator(byte: u8) -> bool {
+    matches!(byte, b'-' | b'/' | b'.' | b':' | b'_')
+}
+
+/// Whether `text` starts with a piece that is no word: it holds a digit, or has one or two letters.
+fn starts_piece_of_id(text: &[u8]) -> bool {
+    let mut letters = 0;
+    for class in chars(text).take_while(|&c| touches(c)).map(Class::of) {
+        if class.is(Class::DIGIT) {
+            return true;
+        }
+        letters += usize::from(class.is(Class::LETTER));
+    }
+    matches!(letters, 1 | 2)
 }

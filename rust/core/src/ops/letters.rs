@@ -36,12 +36,16 @@ enum Reach {
     Everything,
 }
 
-struct Respell {
+pub(super) struct Respell {
     reach: Reach,
     overrides: BTreeMap<char, String>,
 }
 
 impl Respell {
+    pub(super) fn fold_latin() -> Self {
+        Self { reach: Reach::Latin, overrides: BTreeMap::new() }
+    }
+
     /// The spelling of `c` if it is overridden or a letter within reach. Its marks go with it.
     fn letter_spelling(&self, c: char, class: Class) -> Option<Cow<'_, str>> {
         if let Some(spelling) = self.overrides.get(&c) {
@@ -64,7 +68,9 @@ impl Respell {
     }
 
     fn other_spelling(&self, c: char) -> Option<Cow<'_, str>> {
-        (self.reach == Reach::Everything).then(|| Cow::Borrowed(any_ascii_char(c)))
+        let spelling = any_ascii_char(c);
+        let is_lost_space = c.is_whitespace() && !spelling.starts_with(char::is_whitespace);
+        (self.reach == Reach::Everything).then_some(Cow::Borrowed(if is_lost_space { " " } else { spelling }))
     }
 
     /// Whether `c` is an upsilon that can end ου, αυ or ευ. A diaeresis says that it does not.
@@ -76,8 +82,14 @@ impl Respell {
             && !self.overrides.contains_key(&c)
     }
 
-    fn is_spaced_fraction(&self, c: char) -> bool {
-        self.reach == Reach::Everything && matches!(c, '¼'..='¾' | '⅐'..='⅟' | '↉') && !self.overrides.contains_key(&c)
+    /// What must stand between a digit and `c`, so that the two do not become one number.
+    fn parting(&self, c: char) -> Option<char> {
+        let parting = match c {
+            '¼'..='¾' | '⅐'..='⅟' | '↉' => ' ',
+            '¹' | '²' | '³' | '⁰' | '⁴'..='⁻' => '^',
+            _ => return None,
+        };
+        (self.reach == Reach::Everything && !self.overrides.contains_key(&c)).then_some(parting)
     }
 }
 
@@ -110,9 +122,7 @@ impl MapOp for Respell {
                 let next = base_class(text[at + c.len_utf8()..].chars());
                 (if next.is(Class::LETTER) { next } else { base_class(before.clone()) }).is(Class::CAPITAL)
             };
-            if self.is_spaced_fraction(c) && base_class(before.clone()).is(Class::DIGIT) {
-                out.push(' ');
-            }
+            out.extend(self.parting(c).filter(|_| base_class(before.clone()).is(Class::DIGIT)));
             match before.clone().next().filter(|_| self.ends_digraph(c)) {
                 Some('ο' | 'Ο') => out.push(if class.is(Class::CAPITAL) { 'U' } else { 'u' }),
                 Some('α' | 'Α' | 'ε' | 'Ε') => out.push(if class.is(Class::CAPITAL) { 'V' } else { 'v' }),
@@ -130,7 +140,7 @@ impl MapOp for Respell {
         let spelling = self.letter_spelling(c, class).or_else(|| self.other_spelling(c)).unwrap_or_default();
         if class.is(Class::MARK) {
             Context::Base
-        } else if is_long_capital(class, &spelling) || self.ends_digraph(c) || self.is_spaced_fraction(c) {
+        } else if is_long_capital(class, &spelling) || self.ends_digraph(c) || self.parting(c).is_some() {
             Context::Neighbours
         } else {
             Context::None
@@ -139,6 +149,7 @@ impl MapOp for Respell {
 }
 
 pub(crate) const COMPOSE: Normalize = Normalize { compatible: false, composed: true };
+pub(super) const COMPATIBLE: Normalize = Normalize { compatible: true, composed: true };
 
 pub(crate) struct Normalize {
     compatible: bool,

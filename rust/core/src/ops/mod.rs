@@ -3,7 +3,9 @@
 
 pub(crate) mod case;
 mod filters;
+mod iban;
 pub(crate) mod ids;
+pub(crate) mod key;
 pub(crate) mod letters;
 pub(crate) mod patterns;
 pub(crate) mod replace;
@@ -34,6 +36,7 @@ pub enum Op {
     Replace(Box<replace::Replace>),
     Pattern(Box<patterns::Pattern>),
     SortWords { unique: bool },
+    JoinKey,
     Row(Box<dyn RowOp>),
 }
 
@@ -105,6 +108,7 @@ impl Op {
             values::build,
             patterns::build,
             ids::build,
+            key::build,
         ];
         for build in families {
             if let Some(op) = build(spec)? {
@@ -132,6 +136,7 @@ impl Op {
             Self::Replace(op) => op.apply(text, out),
             Self::Pattern(op) => op.apply(text, out),
             Self::SortWords { unique } => values::sort_words(text, *unique, out),
+            Self::JoinKey => key::apply(text, out),
             Self::Row(op) => match op.apply(text, out, &mut RowScratch::default()) {
                 Some(end) => return end,
                 None => out.push_str(text),

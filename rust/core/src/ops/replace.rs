@@ -54,11 +54,15 @@ impl Replace {
             subject,
             #[inline(always)]
             |Match { range, entry }| {
+                // The full stop that `scope: end` looks past, if there is one.
+                let mut stop = 0;
                 if let Some(scope) = self.scope {
                     row.move_to(given.text(), range.start);
+                    stop =
+                        usize::from(!scope.start && range.end + 1 == row.solid.end && given.text()[range.end] == b'.');
                     if scope.start && range.start > row.solid.start {
                         return Some(row.end);
-                    } else if scope.end && range.end < row.solid.end {
+                    } else if scope.end && range.end + stop < row.solid.end {
                         return Some(range.start + 1);
                     }
                 }
@@ -69,14 +73,14 @@ impl Replace {
                         out.push_padded(simd, kept, kept_len);
                         let (result, len) = results.texts.onwards(entry.min(results.texts.len() - 1));
                         out.push_padded(simd, result, len);
-                        done = range.end;
+                        done = range.end + if stop > 0 && result[..len].ends_with(b".") { stop } else { 0 };
                     }
                     None => {
                         if let len @ 1.. = trim(&kept[..kept_len], Sides::END, char::is_whitespace).end {
                             solid = out.len() + len;
                         }
                         out.push_padded(simd, kept, kept_len);
-                        done = range.end + self.close_gap(out, solid, &given.text()[range.end..]);
+                        done = range.end + stop + self.close_gap(out, solid, &given.text()[range.end + stop..]);
                     }
                 }
                 (out.len() <= limit).then(|| if self.scope.is_some() { row.end } else { done.max(range.end) })

@@ -7,7 +7,8 @@ use crate::dictionary::{Dictionary, Rules};
 
 pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
     let rules = |whole_words| {
-        Rules::new(spec.flag("case_sensitive"), whole_words, spec.text("delimiters").map(compose).as_deref())
+        let delimiters = spec.text("delimiters").map(compose);
+        Ok(Rules::new(spec.flag("case_sensitive"), whole_words, delimiters.as_deref(), spec.texts("keys")?))
     };
     let scope = match spec.text("scope") {
         Some("start") => Some(Sides::START),
@@ -18,16 +19,16 @@ pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
     let repeats_allowed = |rules| Dictionary::new(rules, spec.texts("keys")?, |_, _| Ok::<(), BuildError>(()));
     Ok(Some(match spec.kind.as_str() {
         "replace_values" => {
-            let (dictionary, results) = with_results(spec, rules(spec.flag("whole_words")))?;
+            let (dictionary, results) = with_results(spec, rules(spec.flag("whole_words"))?)?;
             Op::Replace(Box::new(Replace { dictionary, scope, results: Some(results) }))
         }
         "remove_values" => {
-            let dictionary = repeats_allowed(rules(spec.flag("whole_words")))?;
+            let dictionary = repeats_allowed(rules(spec.flag("whole_words"))?)?;
             Op::Replace(Box::new(Replace { dictionary, scope, results: None }))
         }
         "null_if" => Op::Row(Box::new(NullIf {
             longest: spec.texts("keys")?.iter().map(|key| compose(key).chars().count()).max().unwrap_or(0),
-            dictionary: repeats_allowed(rules(true))?,
+            dictionary: repeats_allowed(rules(true)?)?,
         })),
         "sort_words" => Op::SortWords { unique: spec.flag("unique") },
         _ => return Ok(None),

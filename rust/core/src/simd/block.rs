@@ -109,6 +109,17 @@ impl<S: Simd> Block<S> {
         shared_if_scalar!(!(self.0 & other.0).simd_eq(0).to_bitmask())
     }
 
+    #[inline(always)]
+    pub fn common_bits(self, other: Self) -> Self {
+        shared_if_scalar!(Self(self.0 & other.0))
+    }
+
+    /// `limit` in place of each byte above it.
+    #[inline(always)]
+    pub fn at_most(self, limit: u8) -> Self {
+        shared_if_scalar!(Self(self.0.simd.min_u8x64(self.0, u8x64::splat(self.0.simd, limit))))
+    }
+
     /// Each byte one place later.
     #[inline(always)]
     pub fn delayed(self) -> Self {

@@ -13,7 +13,7 @@ type Outcome = (String, End);
 #[rustfmt::skip]
 pub const PIECES: &[&str] = &[
     " ", " ", " ", "  ", "\t", "\r\n", "\u{a0}", "\u{2003}", "\u{3000}", "\u{85}", "\u{1680}", "\u{200b}", "\u{feff}", "\u{2060}",
-    "a", "b", "J", "R", "o", "O", "d", "L", "X", "smith", "NORTH", "0", "7", "42", "_", "-", ".", ". ", "!", "?", ",", "&", "#", "(", "'", "'", "’",
+    "a", "b", "J", "R", "o", "O", "d", "L", "X", "smith", "NORTH", "0", "7", "42", "_", "-", ".", ". ", "!", "?", ",", "&", "#", "(", "'", "'", "’", "´", "ʼ", "I", "\u{307}",
     "é", "É", "ß", "ẞ", "Æ", "æ", "İ", "ı", "ǅ", "ǆ", "ŉ", "ﬁ", "ł", "ª", "ǃ", "K", "Å", "ệ", "Ａ", "Ⱥ",
     "\u{301}", "\u{323}", "\u{308}", "\u{345}", "\u{200c}", "\u{200d}", "\u{fe0f}", "\u{20e3}", "\u{ad}", "\u{e0067}", "\0",
     "Ж", "ж", "Щ", "У", "к", "ь", "Ъ", "й", "Σ", "σ", "ς", "Α", "α", "ο", "Ο", "ε", "υ", "Υ", "ύ", "ϋ", "Θ", "ᾳ", "Ժ",
@@ -52,7 +52,12 @@ pub const KINDS: &[&str] = &[
     "drop_end",
     "before_space",
     "pad_start",
+    "join_key",
 ];
+
+/// Those that need options which `plain` lacks.
+const KINDS_WITH_OPTIONS: &[&str] =
+    &["extract_id", "remove_values", "replace_values", "regex_replace", "null_if", "sort_words"];
 
 #[rustfmt::skip]
 const PATTERNS: &[&str] = &[
@@ -73,7 +78,8 @@ pub fn text(rng: &mut Rng, pieces: &[&'static str], most: usize) -> String {
 
 pub fn random_spec(rng: &mut Rng, pieces: &[&'static str]) -> Spec {
     let (respelt, spellings) = (text(rng, pieces, 2), (0..4).map(|_| text(rng, pieces, 4)).collect());
-    let keys: Vec<_> = (0..4).map(|_| text(rng, pieces, 3) + "a").collect();
+    let keys: Vec<_> =
+        (0..4).map(|_| text(rng, pieces, 3) + if rng.bool() { "a" } else { pick(rng, pieces) }).collect();
     let steps = [0; 3].map(|_| pick(rng, &["0123456789", "abJRoOdLX", "a0123456789", "-", " ", "é"]));
     let mut options = vec![
         ("form", Value::Text(pick(rng, &["NFC", "NFD", "NFKC", "NFKD"]).into())),
@@ -108,11 +114,7 @@ pub fn random_spec(rng: &mut Rng, pieces: &[&'static str]) -> Spec {
             ),
         ),
     ]);
-    let kind = if rng.u8(..5) == 0 {
-        pick(rng, &["extract_id", "remove_values", "replace_values", "regex_replace", "null_if", "sort_words"])
-    } else {
-        pick(rng, KINDS)
-    };
+    let kind = if rng.u8(..5) == 0 { pick(rng, KINDS_WITH_OPTIONS) } else { pick(rng, KINDS) };
     Spec { kind: kind.into(), options: options.into_iter().map(|(name, value)| (name.into(), value)).collect() }
 }
 
