@@ -188,10 +188,53 @@ JOINED = {
 @on(*LAZY, *TABLES)
 @pytest.mark.parametrize("how", JOINED)
 def test_joins_keep_both_sides_values(engine, how, request):
-    rows = engine.collect(tc.join(engine.make(LEFT), engine.make(RIGHT), on="k", how=how, **engine.options))
+    joined = tc.join(engine.make(LEFT), engine.make(RIGHT), on="k", how=how, multiple="all", **engine.options)
+    rows = engine.collect(joined)
     expected = [dict(zip(["k", "n", "k_right", "n_right"], row, strict=False)) for row in JOINED[how]]
     assert in_any_order(rows) == in_any_order(expected)
     assert rows == expected or request.node.callspec.params["engine"] in LAZY
+
+
+CLAIMS = pa.table({"k": ["Oak Lane", "oak lane", "OAK-LANE", "Elm", None], "claim": [1, 2, 3, 4, 5]})
+POLICIES = pa.table(
+    {"k": ["OAK-LANE", "Elm", "Oak Lane", "Oak Lane", None, "Elm", ""], "policy": [1, 2, 3, 4, 5, 6, 7]}
+)
+
+
+def pairs_joined(engine, policies=POLICIES, **options):
+    if engine.session is not None and not engine.options:
+        # Spark's fixture shuffles the rows, and which is the first must be known here.
+        engine = engine._replace(make=engine.session.createDataFrame)
+    joined = tc.join(engine.make(CLAIMS), engine.make(policies), on="k", **options, **engine.options)
+    return Counter((row["claim"], row.get("policy")) for row in engine.collect(joined))
+
+
+@on(*LAZY, *TABLES)
+def test_a_left_row_that_meets_two_spellings_is_an_error(engine):
+    with pytest.raises(tc.CleanseError, match=r"different right values: 'OAK-LANE', 'Oak Lane';.*multiple="):
+        pairs_joined(engine, how="left")
+
+
+@on(*LAZY, *TABLES)
+def test_right_rows_that_are_equal_as_typed_all_match(engine):
+    assert pairs_joined(engine, POLICIES.take([1, 4, 5, 6])) == Counter([(4, 2), (4, 6)])
+
+
+@on(*LAZY, *TABLES)
+def test_multiple_error_refuses_rows_that_are_equal_as_typed(engine):
+    with pytest.raises(tc.CleanseError, match="'Elm' matches 2 right rows"):
+        pairs_joined(engine, POLICIES.take([1, 4, 5, 6]), multiple="error")
+
+
+@on(*LAZY, *TABLES)
+def test_multiple_one_prefers_the_same_spelling_and_loses_no_right_row(engine):
+    unmatched = [(5, None), (None, 4), (None, 5), (None, 6), (None, 7)]
+    assert pairs_joined(engine, how="full", multiple="one") == Counter([(1, 3), (2, 1), (3, 1), (4, 2), *unmatched])
+
+
+@on(*LAZY, *TABLES)
+def test_an_anti_join_needs_no_choice(engine):
+    assert pairs_joined(engine, how="anti") == Counter([(5, None)])
 
 
 @on(*LAZY, *TABLES)

@@ -1,5 +1,6 @@
-"""The join key, the report and the join command. The join itself is tested on every engine in test_engines."""
+"""The options of a join, its report and the join command. The join itself is tested on every engine in test_engines."""
 
+import openpyxl
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -7,14 +8,40 @@ import pytest
 import textcleanse as tc
 
 
-def test_the_join_key():
-    assert len(set(tc.JOIN_KEY(["Acme™ Straße", "ＡＣＭＥ_STRASSE", "acme\u200b-strasse."]))) == 1
-    assert tc.JOIN_KEY("1, 12") != tc.JOIN_KEY("11 2")
-
-
 def test_a_key_of_your_own():
-    left, right = pl.DataFrame({"k": ["A+", "A-"]}), pl.DataFrame({"k": ["a+"]})
+    left, right = pl.DataFrame({"k": ["a/b", "a b"]}), pl.DataFrame({"k": ["A/B"]})
     assert (len(tc.join(left, right, on="k")), len(tc.join(left, right, on="k", key=["upper"]))) == (2, 1)
+
+
+def test_a_key_applies_to_numbers():
+    left, right = pl.DataFrame({"k": [501]}), pl.DataFrame({"k": ["00501"]})
+    assert tc.join(left, right, on="k", key=[{"kind": "pad_start", "count": 5}]).rows() == [(501, "00501")]
+
+
+def test_spellings_that_no_left_row_meets_are_harmless():
+    left, right = pl.DataFrame({"k": ["elm"]}), pl.DataFrame({"k": ["oak", "OAK", "Elm"]})
+    assert tc.join(left, right, on="k").rows() == [("elm", "Elm")]
+
+
+def test_a_lazy_join_with_multiple_all_reads_nothing():
+    def refuse(_):
+        raise AssertionError
+
+    table = pl.LazyFrame({"k": ["a"]}).map_batches(refuse)
+    assert tc.join(table, table, on="k", multiple="all").collect_schema().names() == ["k", "k_right"]
+
+
+def test_the_command_takes_a_key_for_numbers_a_choice_and_two_sheets(cli, tmp_path):
+    book = openpyxl.Workbook()
+    for name, rows in {"Sales": [[501, "lamp"]], "Towns": [["501", "a"], ["00501", "b"], ["501", "c"]]}.items():
+        sheet = book.create_sheet(name)
+        for row in [["zip", name], *rows]:
+            sheet.append(row)
+    book.save(tmp_path / "in.xlsx")
+    call = ["join", "in.xlsx", "in.xlsx", "--on", "zip", "--key", "pad_start:5"]
+    call += ["--left-sheet", "Sales", "--right-sheet", "Towns"]
+    assert "'501', '00501'" in cli(*call, status=1).stderr
+    assert cli(*call, "--multiple", "one").stdout == b"zip,Sales,zip_right,Towns\n501,lamp,501,a\n"
 
 
 def test_plain_pandas_integers_survive_an_outer_join():
@@ -32,6 +59,7 @@ def test_mistakes():
         (table, {"on": "nmae"}, "left table: unknown column 'nmae' .*choose from name, tags"),
         (pl.DataFrame(table), {"on": "name"}, "one library.*pyarrow Table and polars DataFrame"),
         (table, {"on": "name", "how": "outer"}, "choose from inner, left, full, anti"),
+        (table, {"on": "name", "multiple": "first"}, "choose from all, one, error"),
         (table, {"left_on": "name"}, "either on, or both"),
         (table, {"on": "tags"}, "one value, not a list"),
     ]:

@@ -106,8 +106,15 @@ def parser() -> argparse.ArgumentParser:
     join.add_argument(
         "--key",
         metavar="OPERATIONS",
-        help="how keys are cleansed; default: forgive case, accents, spaces and punctuation",
+        help="how keys are cleansed; default: join_key, which forgives case, accents, spaces and punctuation",
     )
+    join.add_argument(
+        "--multiple",
+        choices=["all", "one", "error"],
+        help="what a left row gets if several right rows match; default: all if they are spelt alike, else an error",
+    )
+    for side in ("left", "right"):
+        join.add_argument(f"--{side}-sheet", metavar="SHEET", help=f"the sheet of the {side} workbook")
     _writing(join)
 
     for reader in (run, preview, profile, join):

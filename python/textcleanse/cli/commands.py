@@ -143,26 +143,19 @@ def profile(args: Namespace) -> None:
 
 
 def join(args: Namespace) -> None:
-    from textcleanse.files.joining import join_files
+    from textcleanse.files.joining import Input, Joining, join_files
     from textcleanse.joins.keys import JOIN_KEY, key_fields
     from textcleanse.pipeline import Pipeline
 
     if args.left == args.right == "-":
         raise ConfigError("only one of the two files can be standard input")
-    fields, key = (
-        key_fields(args.on, args.left_on, args.right_on),
-        Pipeline(parse_steps(args.key)) if args.key else JOIN_KEY,
-    )
-    report, notes = join_files(
-        (args.left, args.right),
-        fields,
-        args.how,
-        key,
-        args.output,
-        args.output_format,
-        args.formulas,
-        Reading(**_reading(args)),
-    )
+    left_fields, right_fields = key_fields(args.on, args.left_on, args.right_on)
+    reading = Reading(**_reading(args))
+    left = Input(args.left, left_fields, reading._replace(sheet=args.left_sheet or args.sheet))
+    right = Input(args.right, right_fields, reading._replace(sheet=args.right_sheet or args.sheet))
+    key = Pipeline(parse_steps(args.key, "--key")) if args.key else JOIN_KEY
+    joining = Joining(args.how, key, args.multiple)
+    report, notes = join_files((left, right), joining, args.output, args.output_format, args.formulas)
     for note in notes:
         if not args.quiet or "--encoding" in note:
             tell(f"note: {note}")

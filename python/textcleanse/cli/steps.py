@@ -8,8 +8,8 @@ from textcleanse.errors import ConfigError, located
 from textcleanse.operation import Operation, operation_class
 
 
-def parse_steps(text: str) -> list[Operation]:
-    with located("--do"):
+def parse_steps(text: str, flag: str = "--do") -> list[Operation]:
+    with located(flag):
         return [_parse_step(step) for step in _split(text, ",")]
 
 

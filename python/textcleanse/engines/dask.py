@@ -11,7 +11,16 @@ from textcleanse.batches.table import TableBatch
 from textcleanse.columns.lazy import Task
 from textcleanse.engines.base import LazyEngine, Rules
 from textcleanse.tables.base import JoinPlan
-from textcleanse.tables.pandas import merge
+from textcleanse.tables.pandas import merge, unmatch_repeats
+
+
+def _numbered(partition: Any, row: str, partition_info: Any = None) -> Any:
+    first = partition_info["number"] << 40
+    return partition.assign(**{row: range(first, first + len(partition))})
+
+
+def _firsts_only(partition: Any, row: str, keys: list[str]) -> Any:
+    return unmatch_repeats(partition.sort_values(row).drop(columns=row), keys)
 
 
 class Dask(LazyEngine):
@@ -29,6 +38,11 @@ class Dask(LazyEngine):
         return table.map_partitions(Task(rules.on_table), meta=dry_run.finish(), enforce_metadata=False)
 
     def join(self, left: Any, right: Any, plan: JoinPlan) -> Any:
+        if plan.first_only:
+            row = f"{plan.keys[0]}_row"
+            right = right.astype(dict.fromkeys(plan.keys, "string"))
+            numbered = right.map_partitions(_numbered, row, meta=right._meta.assign(**{row: 0}))
+            right = numbered.shuffle(plan.keys).map_partitions(_firsts_only, row, plan.keys, meta=right._meta)
         return merge(left, right, plan)
 
 

@@ -84,6 +84,13 @@ class DuckDB(LazyEngine):
 
     def join(self, left: Any, right: Any, plan: JoinPlan) -> Any:
         condition = " AND ".join(f"l.{_quoted(key)} = r.{_quoted(key)}" for key in plan.keys)
+        if plan.first_only:
+            row, rank = (_quoted(f"{plan.keys[0]} {name}") for name in ("row", "rank"))
+            window = f"PARTITION BY {', '.join(map(_quoted, plan.keys))} ORDER BY {row}"
+            right = right.project(f"*, row_number() OVER () AS {row}")
+            right = right.project(f"*, row_number() OVER ({window}) AS {rank}")
+            left = left.project(f"*, 1 AS {rank}")
+            condition += f" AND l.{rank} = r.{rank}"
         joined = left.set_alias("l").join(right.set_alias("r"), condition, "outer" if plan.how == "full" else plan.how)
         kept = [f"l.{_quoted(name)}" for name in plan.left]
         kept += [f"r.{_quoted(name)} AS {_quoted(new)}" for name, new in plan.right.items() if plan.how != "anti"]

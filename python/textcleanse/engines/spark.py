@@ -7,6 +7,7 @@ from inspect import signature
 from typing import Any
 
 import pyarrow as pa
+from pyspark.sql import Window, functions
 from pyspark.sql.pandas.types import from_arrow_type, to_arrow_schema
 from pyspark.sql.types import StructField, StructType
 
@@ -57,6 +58,11 @@ class Spark(LazyEngine):
 
     def join(self, left: Any, right: Any, plan: JoinPlan) -> Any:
         right = right.toDF(*(plan.right.get(name, name) for name in right.columns))
+        if plan.first_only:
+            row = f"{plan.keys[0]}_row"
+            is_first = functions.row_number().over(Window.partitionBy(*plan.keys).orderBy(row)) == 1
+            right = right.withColumn(row, functions.monotonically_increasing_id())
+            right = right.withColumn(plan.keys[0], functions.when(is_first, functions.col(plan.keys[0]))).drop(row)
         return left.join(right, plan.keys, "left_anti" if plan.how == "anti" else plan.how).drop(*plan.keys)
 
     def register(self, pipeline: Any, name: str, session: Any) -> None:

@@ -13,7 +13,6 @@ from textcleanse.errors import MismatchError, unknown
 from textcleanse.extras import import_extra
 from textcleanse.files.cleansing import about_file
 from textcleanse.formats.base import Reading, RowFaults, Writing
-from textcleanse.formats.cells import holds_text
 from textcleanse.formats.convert.base import Columns
 from textcleanse.formats.convert.choice import column_writer
 from textcleanse.formats.convert.values import as_text as as_text_column
@@ -24,13 +23,14 @@ from textcleanse.formats.io.streams import Sink
 from textcleanse.formats.json.values import Number
 from textcleanse.formats.names import SEPARATORS, output_format, split_name
 from textcleanse.formats.opening import open_source, read_columns
-from textcleanse.joins import JoinReport
+from textcleanse.joins import JoinReport, join
 from textcleanse.joins.keys import key_pipeline, plan_join
+from textcleanse.joins.multiple import Multiple
 from textcleanse.tables.base import How, match_name
 
 pa = import_extra("pyarrow", "arrow", "joining files")
 
-from textcleanse.tables.pyarrow import LIBRARY, row_pairs  # noqa: E402
+from textcleanse.tables.pyarrow import LIBRARY  # noqa: E402
 
 
 class _Joined(NamedTuple):
@@ -53,8 +53,8 @@ class _File:
             self.distinct_names = distinct_names(self.names)
             self.keys = [self._key(field) for field in fields]
 
-    def _key(self, field: str) -> tuple[list[Any], bool]:
-        """A key column's values, and whether they are text."""
+    def _key(self, field: str) -> list[str | None]:
+        """A key column as text."""
         if (name := match_name(field, self.names)) is None:
             raise MismatchError(unknown("column", field, self.names))
         if self.names.count(name) > 1:
@@ -62,7 +62,7 @@ class _File:
         values = items(dict(self.columns)[name])
         if any(isinstance(value, list | dict) for value in values):
             raise MismatchError("a key must be one value, not a list or an object", name)
-        return [Decimal(value) if isinstance(value, Number) else value for value in values], holds_text(values)
+        return list(as_text()([Decimal(value) if isinstance(value, Number) else value for value in values]))
 
     def taken(self, rows: Any, names: Sequence[str]) -> list[_Joined]:
         positions = rows.to_pylist() if any(isinstance(values, list) for _, values in self.columns) else ()
@@ -89,31 +89,39 @@ def _together(parts: list[Any]) -> Any:
     return pa.chunked_array([chunk for array in arrays for chunk in array.chunks], arrays[0].type)
 
 
+class Joining(NamedTuple):
+    """As `join` takes them."""
+
+    how: How
+    key: BasePipeline
+    multiple: Multiple | None
+
+
+class Input(NamedTuple):
+    path: str
+    # The key columns.
+    fields: list[str]
+    reading: Reading
+
+
 def join_files(
-    paths: Sequence[str],
-    fields: Sequence[list[str]],
-    how: How,
-    key: BasePipeline,
-    output: str,
-    given_format: str | None,
-    formulas: str,
-    reading: Reading,
+    inputs: tuple[Input, Input], joining: Joining, output: str, given_format: str | None, formulas: str
 ) -> tuple[JoinReport, list[str]]:
     """Write the join, and return its report and what was guessed about the files."""
-    left, right = (_File(path, names, reading) for path, names in zip(paths, fields, strict=True))
-    pipelines = [key_pipeline(key, a and b) for (_, a), (_, b) in zip(left.keys, right.keys, strict=True)]
-    plan = plan_join(left.distinct_names, right.distinct_names, len(pipelines), how)
-    texts = [[as_text()(values) for values, _ in side.keys] for side in (left, right)]
-    keys = (
+    left, right = (_File(*one) for one in inputs)
+    keys = [f"key {number}" for number in range(len(left.keys))]
+    left_rows, right_rows = (
         pa.table(
-            [pa.array(run(values), pa.large_string()) for run, values in zip(pipelines, side, strict=True)], plan.keys
+            [*(pa.array(texts, pa.large_string()) for texts in side.keys), pa.arange(0, len(side.keys[0]))],
+            [*keys, name],
         )
-        for side in texts
+        for name, side in (("left", left), ("right", right))
     )
-    pairs = row_pairs(next(keys), next(keys), plan.keys, how)
+    pairs = join(left_rows, right_rows, keys, **joining._asdict())
     columns = left.taken(pairs["left"], left.distinct_names)
-    if how != "anti":
-        columns += right.taken(pairs["right"], [plan.right[name] for name in right.distinct_names])
+    if joining.how != "anti":
+        renamed = plan_join(left.distinct_names, right.distinct_names, len(keys), joining.how).right
+        columns += right.taken(pairs["right"], list(renamed.values()))
 
     usual = left.format if left.format in ("tsv", "json", "jsonl") else "csv"
     writing = Writing(output_format(output, given_format, usual), formulas)
@@ -122,8 +130,8 @@ def join_files(
         compressed(outputs.open(output, may_replace_input=True), split_name(output).compression) as out,
     ):
         _write(columns, len(pairs), out, writing)
-    notes = [f"{path}: {note}" for path, side in zip(paths, (left, right), strict=True) for note in side.notes]
-    return JoinReport(texts[0], texts[1], pipelines), notes
+    notes = [f"{path}: {note}" for (path, *_), side in zip(inputs, (left, right), strict=True) for note in side.notes]
+    return JoinReport(left.keys, right.keys, key_pipeline(joining.key)), notes
 
 
 def _write(columns: list[_Joined], size: int, out: Sink, writing: Writing) -> None:

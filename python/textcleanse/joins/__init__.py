@@ -7,10 +7,10 @@ from typing import Any
 
 from textcleanse.base_pipeline import BasePipeline
 from textcleanse.errors import located
-from textcleanse.joins.keys import HOW, JOIN_KEY, Keys, Sides, plan_join
+from textcleanse.joins.keys import HOW, JOIN_KEY, Keys, key_fields, key_pipeline, plan_join
+from textcleanse.joins.multiple import MULTIPLE, Multiple, check_single, check_spellings, choose
 from textcleanse.joins.report import JoinReport
-from textcleanse.recipe import Rules
-from textcleanse.recipe.rules import Cleanse, Rule
+from textcleanse.joins.sides import Numbering, Side, joiner_of
 from textcleanse.tables.base import How
 
 __all__ = ["JOIN_KEY", "JoinReport", "join", "join_report"]
@@ -25,25 +25,38 @@ def join(
     right_on: Keys = None,
     how: How = "inner",
     key: BasePipeline | Sequence[Any] = JOIN_KEY,
+    multiple: Multiple | None = None,
     connection: Any = None,
 ) -> Any:
     """Join two tables of one library on keys cleansed by `key`, keeping both sides' original values.
 
-    A key that is null, or empty once cleansed, matches nothing. Where either key column is not text,
-    both are only trimmed. Names on the right that clash end in `_right`.
+    A key that is null, or empty once cleansed, matches nothing. Names on the right that clash end in `_right`.
+    `multiple` says what a left row gets when several right rows match: "all", "one" or an "error". By default
+    it gets all if they are equal as typed, and otherwise that is an error.
     """
-    with located("how"):
-        HOW.check(how)
-    sides = Sides(left, right, on, left_on, right_on, key)
-    plan = plan_join(sides.names[0], sides.names[1], len(sides.pipelines), how)
+    _check(how, multiple)
+    joiner, sides = joiner_of(left, right), _sides(left, right, on, left_on, right_on)
+    pipeline = key_pipeline(key)
+    plan = plan_join(sides[0].names, sides[1].names, len(sides[0].fields), how)
+    tables = [side.keying(pipeline, plan.keys)(side.table, connection=connection) for side in sides]
+    if how == "anti" or multiple == "all":
+        return joiner.join(*tables, plan)
 
-    def with_keys(table: Any, fields: list[str]) -> Any:
-        steps = zip(fields, sides.pipelines, plan.keys, strict=True)
-        return Rules([Rule(Cleanse((field,), pipeline, name)) for field, pipeline, name in steps])(
-            table, connection=connection
-        )
+    right_keys = sides[1].key_columns(tables[1], pipeline, plan.keys)
+    if multiple != "one":
+        check = check_single if multiple == "error" else check_spellings
+        check(lambda: sides[0].key_columns(tables[0], pipeline, plan.keys), right_keys)
+        return joiner.join(*tables, plan)
 
-    return sides.joiner.join(with_keys(left, sides.fields[0]), with_keys(right, sides.fields[1]), plan)
+    choices = choose(right_keys)
+    if choices.spellings:
+        number = f"{plan.keys[0]}_spelling"
+        plan = plan._replace(keys=[*plan.keys, number])
+        tables = [
+            Numbering(side.fields, choices.spellings, number)(table, connection=connection)
+            for side, table in zip(sides, tables, strict=True)
+        ]
+    return joiner.join(*tables, plan._replace(first_only=choices.has_repeats))
 
 
 def join_report(
@@ -55,10 +68,26 @@ def join_report(
     right_on: Keys = None,
     how: How = "inner",
     key: BasePipeline | Sequence[Any] = JOIN_KEY,
+    multiple: Multiple | None = None,
     connection: Any = None,
 ) -> JoinReport:
-    """What `join` would match, and why. It reads the key columns into memory, and is the same for every `how`."""
+    """What `join` would match, and why. It reads the key columns into memory.
+
+    It counts every pair of rows with one key, whatever `how` and `multiple` say.
+    """
+    _check(how, multiple)
+    joiner_of(left, right)
+    left_side, right_side = _sides(left, right, on, left_on, right_on)
+    return JoinReport(left_side.typed_columns(), right_side.typed_columns(), key_pipeline(key))
+
+
+def _check(how: How, multiple: Multiple | None) -> None:
     with located("how"):
         HOW.check(how)
-    sides = Sides(left, right, on, left_on, right_on, key)
-    return JoinReport(sides.key_values(0), sides.key_values(1), sides.pipelines)
+    with located("multiple"):
+        MULTIPLE.check(multiple)
+
+
+def _sides(left: Any, right: Any, on: Keys, left_on: Keys, right_on: Keys) -> tuple[Side, Side]:
+    left_fields, right_fields = key_fields(on, left_on, right_on)
+    return Side(left, left_fields, "left"), Side(right, right_fields, "right")

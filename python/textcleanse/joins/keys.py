@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
-from textcleanse import engines, ops
+from textcleanse import ops
 from textcleanse.base_pipeline import BasePipeline
-from textcleanse.batches.base import as_text
+from textcleanse.batches.base import Field, Grouping, as_text, group_rows
 from textcleanse.batches.table import TableBatch
-from textcleanse.errors import CleanseError, ConfigError, MismatchError, unknown
+from textcleanse.errors import CleanseError, ConfigError
 from textcleanse.options import Choice
 from textcleanse.pipeline import Pipeline
 from textcleanse.tables import library_of
@@ -18,18 +19,10 @@ from textcleanse.tables.base import How, JoinPlan
 Keys = str | Sequence[str] | None
 HOW = Choice("inner", "left", "full", "anti")
 
-# The two signs go first, since NFKC would spell them as letters.
-JOIN_KEY = Pipeline(
-    [
-        ops.RemoveChars("™℠"),
-        ops.Normalize("NFKC"),
-        ops.RemoveInvisible(),
-        ops.FoldLatin(),
-        ops.Casefold(),
-        ops.ReplacePunctuation(keep=""),
-        ops.RemoveSpaces(separate_digits=True),
-    ]
-)
+# A row's values in the key columns.
+Key = tuple[str | None, ...]
+
+JOIN_KEY = Pipeline([ops.JoinKey()])
 
 
 def key_fields(on: Keys, left_on: Keys, right_on: Keys) -> tuple[list[str], list[str]]:
@@ -46,10 +39,10 @@ def key_fields(on: Keys, left_on: Keys, right_on: Keys) -> tuple[list[str], list
     return left, right
 
 
-def key_pipeline(key: BasePipeline | Sequence[Any], both_text: bool) -> Pipeline:
-    """Punctuation means something in a number, so that is only trimmed. An empty key becomes null."""
+def key_pipeline(key: BasePipeline | Sequence[Any]) -> Pipeline:
+    """An empty key becomes null."""
     key = key if isinstance(key, BasePipeline) else Pipeline(key)
-    return Pipeline([*(key.operations if both_text else ["trim"]), "null_if"], max_length=key.max_length)
+    return Pipeline([*key.operations, "null_if"], max_length=key.max_length)
 
 
 def plan_join(left: list[str], right: list[str], key_count: int, how: How) -> JoinPlan:
@@ -66,50 +59,43 @@ def plan_join(left: list[str], right: list[str], key_count: int, how: How) -> Jo
     return JoinPlan([f"{prefix}{number}" for number in range(key_count)], how, left, renamed)
 
 
-class Sides:
-    """The two tables of a join. Index 0 is the left one."""
+class KeyColumns:
+    """One side's keys in memory, as they were typed and as they are cleansed."""
 
-    def __init__(
-        self, left: Any, right: Any, on: Keys, left_on: Keys, right_on: Keys, key: BasePipeline | Sequence[Any]
-    ) -> None:
-        self.tables, self.fields = (left, right), key_fields(on, left_on, right_on)
-        joiners = [library_of(table) or engines.for_table(table) for table in self.tables]
-        if not joiners[0] or joiners[0] is not joiners[1] or hasattr(left, "read_next_batch"):
-            kinds = " and ".join(
-                f"{type(table).__module__.partition('.')[0].strip('_')} {type(table).__name__}" for table in self.tables
-            )
-            raise ConfigError(f"a join takes two tables of one library, both lazy or both in memory; not {kinds}")
-        self.joiner, self._engine = joiners[0], engines.for_table(left)
-        batches = [_batch(self._engine.head(table, 0) if self._engine else table) for table in self.tables]
-        self.names = [batch.names() for batch in batches]
-        is_text = [_check_keys(*side) for side in zip(batches, self.fields, ("left", "right"), strict=True)]
-        self.pipelines = [key_pipeline(key, a and b) for a, b in zip(*is_text, strict=True)]
+    def __init__(self, table: Any, typed: Sequence[str], cleansed: Sequence[str]) -> None:
+        self._batch = table_batch(table)
+        self.size = self._batch.size
+        self._typed = self._batch.fetch(typed)
+        self._cleansed = self._batch.fetch(cleansed)
 
-    def key_values(self, side: int) -> list[list[str | None]]:
-        """Each key column as it stands, in text."""
-        table, fields = self.tables[side], self.fields[side]
-        batch, columns = _batch(self._engine.collect(table, fields) if self._engine else table), []
-        for field in batch.fetch(fields):
-            text, failures = batch.cleanse(field, as_text(), 0)
-            if failures:
-                raise CleanseError("a key must be text, a number or a date", field.name, failures[0][0])
-            columns.append(as_text()(batch.library.items(text, range(batch.size))))
-        return columns
+    def typed(self, rows: Sequence[int]) -> list[Key]:
+        return list(zip(*(texts(self._batch, field, rows) for field in self._typed), strict=True))
+
+    def keys(self, rows: Sequence[int]) -> list[Key]:
+        return list(zip(*(texts(self._batch, field, rows) for field in self._cleansed), strict=True))
+
+    @cached_property
+    def by_key(self) -> Grouping:
+        return self._group(self._cleansed)
+
+    @cached_property
+    def by_spelling(self) -> Grouping:
+        return self._group(self._typed)
+
+    def _group(self, fields: list[Field]) -> Grouping:
+        return group_rows(self._batch, fields, lambda at: texts(self._batch, fields[at], range(self.size)))
 
 
-def _batch(table: Any) -> TableBatch:
+def texts(batch: TableBatch, field: Field, rows: Sequence[int]) -> list[str | None]:
+    """A key column's values in these rows, which are in order."""
+    text, failures = batch.cleanse(field, as_text(), 0)
+    if failures:
+        raise CleanseError("a key must be text, a number or a date", field.name, failures[0][0])
+    found: list[str | None] = as_text()(batch.library.items(text, rows))
+    return found
+
+
+def table_batch(table: Any) -> TableBatch:
     library = library_of(table)
     assert library
     return TableBatch(library, table)
-
-
-def _check_keys(batch: TableBatch, fields: list[str], side: str) -> list[bool]:
-    """Whether each key column holds text."""
-    for name in fields:
-        if name not in batch.names():
-            raise MismatchError(f"{side} table: {unknown('column', name, batch.names())}")
-    found = batch.fetch(fields)
-    for field in found:
-        if batch.kind(field) in ("list", "struct"):
-            raise MismatchError(f"{side} table: a key must be one value, not a {batch.kind(field)}", field.name)
-    return [batch.kind(field) == "text" or (batch.kind(field) == "objects" and not batch.size) for field in found]

@@ -9,17 +9,17 @@ from itertools import islice
 from typing import Any
 
 from textcleanse.display import Bar, Block, Cell, Heading, Note, Report, Table, Value, counted
+from textcleanse.joins.keys import Key
 from textcleanse.pipeline import Pipeline
 
 _EXAMPLES = 5
-Key = tuple[str | None, ...]
 
 
 class _Side:
-    def __init__(self, columns: Sequence[Sequence[str | None]], pipelines: Sequence[Pipeline]) -> None:
+    def __init__(self, columns: Sequence[Sequence[str | None]], pipeline: Pipeline) -> None:
         self.rows = Counter[Key](zip(*columns, strict=True))
-        distinct = zip(*self.rows, strict=True) if self.rows else [()] * len(pipelines)
-        keys = zip(*(pipeline(list(values)) for pipeline, values in zip(pipelines, distinct, strict=True)), strict=True)
+        distinct = zip(*self.rows, strict=True) if self.rows else [()] * len(columns)
+        keys = zip(*(pipeline(list(values)) for values in distinct), strict=True)
         self.key_of = dict(zip(self.rows, keys, strict=True))
         self.by_key: dict[Key, list[Key]] = defaultdict(list)
         for value, key in self.key_of.items():
@@ -53,9 +53,9 @@ class JoinReport(Report):
         self,
         left_keys: Sequence[Sequence[str | None]],
         right_keys: Sequence[Sequence[str | None]],
-        pipelines: Sequence[Pipeline],
+        pipeline: Pipeline,
     ) -> None:
-        left, right = _Side(left_keys, pipelines), _Side(right_keys, pipelines)
+        left, right = _Side(left_keys, pipeline), _Side(right_keys, pipeline)
         both = [(values, right.by_key[key]) for key, values in left.by_key.items() if key in right.by_key]
         self.left_rows, self.right_rows = left.rows.total(), right.rows.total()
         self.pairs = sum(left.count(ours) * right.count(theirs) for ours, theirs in both)

@@ -35,6 +35,8 @@ class JoinPlan(NamedTuple):
     # The other columns; for the right side, with their names in the result.
     left: list[str]
     right: dict[str, str]
+    # Whether only the first of the right rows with the same keys can match.
+    first_only: bool = False
 
 
 class Flat(NamedTuple):
@@ -118,6 +120,10 @@ class Library:
 
     def constant(self, value: Any, table: Any, like: Any | None) -> Any:
         """A column for `table` of `value` throughout, of the type of `like`. ValueError if that cannot hold it."""
+        raise NotImplementedError
+
+    def text_column(self, texts: list[str], table: Any) -> Any:
+        """A column for `table`."""
         raise NotImplementedError
 
     def can_nest(self, table: Any) -> bool:

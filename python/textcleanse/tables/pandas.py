@@ -61,6 +61,11 @@ def merge(left: Any, right: Any, plan: JoinPlan) -> Any:
     )
 
 
+def unmatch_repeats(frame: Any, keys: list[str]) -> Any:
+    """Null the keys that an earlier row has too."""
+    return frame.assign(**{keys[0]: frame[keys[0]].mask(frame.duplicated(keys).to_numpy())})
+
+
 def _with_room_for_nulls(frame: Any) -> Any:
     """Otherwise whole numbers would turn into floats, and large ones be rounded."""
     strict = {
@@ -148,6 +153,9 @@ class Pandas(Library):
             raise ValueError from error
         return _series(one.array.repeat(len(table)), table.index)
 
+    def text_column(self, texts: list[str], table: Any) -> Any:
+        return pd.Series(texts, table.index, _NULLABLE[str])
+
     def single(self, name: str, values: Any) -> Any:
         return values.to_frame(name)
 
@@ -177,7 +185,7 @@ class Pandas(Library):
         left, right = (
             side.assign(**{name: np.arange(len(side))}) for side, name in zip((left, right), order, strict=True)
         )
-        joined = merge(left, right, plan)
+        joined = merge(left, unmatch_repeats(right, plan.keys) if plan.first_only else right, plan)
         order = [name for name in order if name in joined]
         return joined.sort_values(order, ignore_index=True).drop(columns=order)
 

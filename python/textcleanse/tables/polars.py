@@ -79,6 +79,9 @@ class Polars(Library):
             raise ValueError from error
         return one.new_from_index(0, len(table))
 
+    def text_column(self, texts: list[str], table: Any) -> Any:
+        return pl.Series(texts, dtype=pl.String)
+
     def can_nest(self, table: Any) -> bool:
         return True
 
@@ -116,6 +119,8 @@ class Polars(Library):
 
     def join(self, left: Any, right: Any, plan: JoinPlan) -> Any:
         left, right = (side.cast(dict.fromkeys(plan.keys, pl.String)) for side in (left, right.rename(plan.right)))
+        if plan.first_only:
+            right = right.with_columns(pl.when(pl.struct(plan.keys).is_first_distinct()).then(plan.keys[0]))
         order = "left" if plan.how == "anti" else "left_right"
         return left.join(right, on=plan.keys, how=plan.how, coalesce=True, maintain_order=order).drop(plan.keys)
 

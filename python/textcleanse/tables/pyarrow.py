@@ -114,6 +114,9 @@ class PyArrow(Library):
         except (pa.ArrowException, OverflowError) as error:
             raise ValueError from error
 
+    def text_column(self, texts: list[str], table: Any) -> Any:
+        return pa.array(texts, pa.string())
+
     def can_nest(self, table: Any) -> bool:
         return True
 
@@ -154,7 +157,7 @@ class PyArrow(Library):
 
     def join(self, left: Any, right: Any, plan: JoinPlan) -> Any:
         # Row numbers are joined, since pyarrow's join refuses columns of lists, structs and views.
-        pairs, arrays, names = row_pairs(left, right, plan.keys, plan.how), [], []
+        pairs, arrays, names = _row_pairs(left, right, plan), [], []
         for side, table, kept in (
             ("left", left, dict(zip(plan.left, plan.left, strict=True))),
             ("right", right, plan.right),
@@ -171,14 +174,20 @@ class PyArrow(Library):
         )
 
 
-def row_pairs(left: Any, right: Any, keys: list[str], how: str) -> Any:
+def _row_pairs(left: Any, right: Any, plan: JoinPlan) -> Any:
     """The table of the row numbers that a join pairs: `left` and, unless it is an anti join, `right`."""
+    keys, how = plan.keys, plan.how
     left, right = (
         pa.table(
             {key: _plain(table.column(key)).cast(pa.large_string()) for key in keys} | {side: pa.arange(0, len(table))}
         )
         for side, table in (("left", left), ("right", right))
     )
+    if plan.first_only:
+        import pyarrow.compute as pc
+
+        firsts = right.group_by(keys).aggregate([("right", "min")])["right_min"]
+        right = right.set_column(0, keys[0], pc.if_else(pc.is_in(right["right"], firsts), right[keys[0]], None))
     pairs = left.join(
         right, keys, join_type={"left": "left outer", "full": "full outer", "anti": "left anti"}.get(how, how)
     )
