@@ -88,13 +88,15 @@ fn judge_places(padded: &[u8], places: &[u32], kept: &mut [u64], numbers: &mut [
 /// Stands for every byte outside ASCII, and so also for a row's end.
 const UNKNOWN: u8 = 0x7F;
 
+type Test = fn(u8) -> bool;
+
 /// What can have a verdict: the byte before it, its first byte, and the two after that.
-const PATTERNS: [[fn(u8) -> bool; 4]; 8] = {
-    const ANY: fn(u8) -> bool = |_| true;
-    const DIGIT: fn(u8) -> bool = |byte| byte.is_ascii_digit();
-    const LETTER: fn(u8) -> bool = |byte| byte.is_ascii_lowercase() || byte == UNKNOWN;
-    const GAP: fn(u8) -> bool = |byte| !byte.is_ascii_alphanumeric();
-    const HYPHEN: fn(u8) -> bool = |byte| byte == b'-';
+const PATTERNS: [[Test; 4]; 8] = {
+    const ANY: Test = |_| true;
+    const DIGIT: Test = |byte| byte.is_ascii_digit();
+    const LETTER: Test = |byte| byte.is_ascii_lowercase() || byte == UNKNOWN;
+    const GAP: Test = |byte| !byte.is_ascii_alphanumeric();
+    const HYPHEN: Test = |byte| byte == b'-';
     [
         [GAP, |byte| byte == b'a', |byte| byte == b'n', |byte| byte == b'd'],
         [LETTER, |byte| matches!(byte, b'+' | b'#'), ANY, ANY],
