@@ -250,3 +250,47 @@ fn quotes_if_closed(cell: &[u8]) -> Option<usize> {
     }
     Some(count)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TWO: Width = Width { cells: 2, is_exact: false };
+
+    fn parse(text: &str, quoting: Quoting, is_last: bool) -> Layout {
+        Layout::parse(text.as_bytes(), Dialect { separator: b',', quoting }, TWO, is_last)
+    }
+
+    fn second_cells(text: &str, quoting: Quoting) -> Vec<String> {
+        let (layout, bytes) = (parse(text, quoting, true), text.as_bytes());
+        let cell = |row| String::from_utf8(layout.text(bytes, row, 1).unwrap().of(bytes).into()).unwrap();
+        (0..layout.len()).map(cell).collect()
+    }
+
+    #[test]
+    fn a_quoted_cell_holds_separators_quotes_and_line_ends() {
+        assert_eq!(second_cells("1,\"a,\"\"b\"\"\r\nc\"\r\n2,d", Quoting::Csv), ["a,\"b\"\r\nc", "d"]);
+    }
+
+    #[test]
+    fn quotes_inside_a_cell_join_no_rows() {
+        assert_eq!(second_cells("1,5\" disk\n2,3\" disk\n", Quoting::Csv), ["5\" disk", "3\" disk"]);
+    }
+
+    #[test]
+    fn a_backslash_escapes_only_in_its_own_dialect() {
+        let [with, without] = [Quoting::Backslash, Quoting::None].map(|quoting| second_cells("1,a\\\"b\n", quoting));
+        assert_eq!([&with[0], &without[0]], ["a\"b", "a\\\"b"]);
+    }
+
+    #[test]
+    fn an_unfinished_row_is_left_for_the_next_chunk() {
+        assert_eq!(parse("1,a\n2,\"b\nc", Quoting::Csv, false).consumed, 4);
+    }
+
+    #[test]
+    fn a_row_with_too_many_cells_is_broken_alone() {
+        let layout = parse("1,a\n2,b,c\n3,d\n", Quoting::Csv, true);
+        assert_eq!((layout.len(), layout.broken[0].bytes.clone()), (2, 4..10));
+    }
+}
