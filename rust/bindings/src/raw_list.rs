@@ -18,8 +18,9 @@ pub fn prefetch_item(list: &Bound<PyList>, at: usize) {
     });
 }
 
-/// A list that is not first filled with `None`. Its unset items are null pointers, which Python's
-/// collector and destructor allow for.
+/// A list that is not first filled with `None`. Its unset items are null pointers, which its destructor allows for.
+///
+/// Until it is finished the collector does not know of it, since `gc.get_objects` would hand it to Python code.
 pub struct FreshList<'py> {
     list: Bound<'py, PyAny>,
     len: usize,
@@ -28,7 +29,10 @@ pub struct FreshList<'py> {
 impl<'py> FreshList<'py> {
     pub fn new(py: Python<'py>, len: usize) -> PyResult<Self> {
         // SAFETY: `PyList_New` returns a new reference, or null with an exception set.
-        Ok(Self { list: unsafe { Bound::from_owned_ptr_or_err(py, ffi::PyList_New(len.try_into()?))? }, len })
+        let list = unsafe { Bound::from_owned_ptr_or_err(py, ffi::PyList_New(len.try_into()?))? };
+        // SAFETY: it is a live object of a type that the collector tracks.
+        unsafe { ffi::PyObject_GC_UnTrack(list.as_ptr().cast()) };
+        Ok(Self { list, len })
     }
 
     /// An item that is set twice leaks its first value.
@@ -48,6 +52,8 @@ impl<'py> FreshList<'py> {
                 self.set(at, py.None().into_bound(py));
             }
         }
+        // SAFETY: it has not been tracked since `new`.
+        unsafe { ffi::PyObject_GC_Track(self.list.as_ptr().cast()) };
         // SAFETY: it is a list, and now every item is an object.
         unsafe { self.list.cast_into_unchecked() }
     }
