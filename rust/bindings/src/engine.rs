@@ -20,10 +20,11 @@ pub struct Engine {
 impl Engine {
     #[new]
     fn new(steps: Vec<(String, Bound<PyDict>)>, null_is_empty: bool, max_length: Option<usize>) -> PyResult<Self> {
-        let ops = steps
-            .into_iter()
-            .enumerate()
-            .map(|(step, (kind, options))| Op::new(&spec(kind, &options)?).map_err(|error| build_error(step, error)));
+        let ops = steps.into_iter().enumerate().map(|(step, (kind, options))| {
+            let spec = spec(kind, &options)?;
+            let op = Op::new(&spec).and_then(|op| spec.check_all_read().map(|()| op));
+            op.map_err(|error| build_error(step, error))
+        });
         let null = if null_is_empty { End::Empty } else { End::Null };
         Ok(Self {
             plan: Plan::new(ops.collect::<PyResult<Vec<_>>>()?, null, max_length, settings::level()),
@@ -75,5 +76,5 @@ fn spec(kind: String, options: &Bound<PyDict>) -> PyResult<Spec> {
         };
         Ok((name.extract()?, value))
     });
-    Ok(Spec { kind, options: options.collect::<PyResult<_>>()? })
+    Ok(Spec::new(kind, options.collect::<PyResult<_>>()?))
 }

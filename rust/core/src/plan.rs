@@ -140,7 +140,7 @@ fn add(stages: &mut Vec<Stage>, op: Op) {
 }
 
 /// Runs `$body` on the plan's code path with `$cut` as `Plan::cut`, compiled apart for each kind of single
-/// cut. In a loop over rows, choosing the kind would cost as much as cutting.
+/// cut. Choosing the kind for each row made `keep_start` and `drop_end` 1.5 to 2.7 times slower, and Polars faster.
 #[macro_export]
 macro_rules! with_cut {
     ($plan:expr, $cut:ident => $body:expr) => {

@@ -111,7 +111,7 @@ impl Tally {
         seen.decomposed = composed != text;
         // Joiners are invisible too, but some scripts need them: the operation knows.
         if seen.invisible
-            && let Ok(op) = Op::new(&Spec { kind: "remove_invisible".into(), options: Vec::new() })
+            && let Ok(op) = Op::new(&Spec::new("remove_invisible", Vec::new()))
         {
             let mut visible = String::new();
             op.apply(text, &mut visible);

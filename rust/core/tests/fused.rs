@@ -29,7 +29,7 @@ fn random_chains_on_random_rows() {
 fn whitespace_operations_commute() {
     let rng = &mut Rng::with_seed(1);
     let pieces = [" ", " ", "\t", "\u{a0}", "\u{200b}", "a", "É", "Σ", "ß", "1", "٤", ".", "\u{301}", "東", "_"];
-    let digits = Spec { kind: "remove_spaces".into(), options: vec![("separate_digits".into(), Value::Flag(true))] };
+    let digits = Spec::new("remove_spaces", vec![("separate_digits".into(), Value::Flag(true))]);
     let kinds = ["join_initials", "collapse_spaces", "trim_start", "trim_end", "lower", "upper", "toggle"];
     let choices: Vec<_> = kinds.map(plain).into_iter().chain([digits]).collect();
     for _ in 0..500 {
@@ -43,7 +43,7 @@ fn cases_slid_across_block_edges() {
     let long_gap = format!("a{}b{}", " ".repeat(140), "\u{a0}".repeat(70));
     let long_word = format!("a{} b {}c", "-".repeat(140), ".".repeat(140));
     let cases = [" J \u{a0}R  o’brien. ЖУК ΟΔΟΣ ου 1 \u{200b}2½ 👩\u{200d}🍳 e\u{301}\u{3000}", &long_gap, &long_word];
-    let digits = Spec { kind: "remove_spaces".into(), options: vec![("separate_digits".into(), Value::Flag(true))] };
+    let digits = Spec::new("remove_spaces", vec![("separate_digits".into(), Value::Flag(true))]);
     for spec in KINDS.iter().map(|kind| plain(kind)).chain([digits]) {
         // The opening `toggle` keeps trims in the kernel; alone they would run as rows are gathered.
         let specs = [plain("toggle"), spec];

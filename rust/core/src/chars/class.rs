@@ -8,6 +8,7 @@ use unicode_normalization::char::canonical_combining_class;
 use unicode_normalization::{IsNormalized, is_nfc_quick};
 
 use super::CharTable;
+use super::blanks::BLANKS;
 
 /// The Unicode properties of a character that the operations ask about, as a set of bits.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -75,7 +76,7 @@ impl Class {
             (Self::DIGIT, category == Category::DecimalNumber),
             (Self::MARK, Group::Mark.contains(category)),
             (Self::SPACE, space),
-            (Self::BLANK, space || matches!(c, '\u{200B}' | '\u{2060}' | '\u{FEFF}')),
+            (Self::BLANK, BLANKS.contains(&c)),
             (Self::PUNCTUATION, Group::Punctuation.union(Group::Symbol).contains(category)),
             (Self::CAPITAL, matches!(category, Category::UppercaseLetter | Category::TitlecaseLetter)),
             (Self::CASED_LETTER, Group::CasedLetter.contains(category)),

@@ -1,5 +1,6 @@
 //! What the engine knows about single characters.
 
+pub mod blanks;
 mod class;
 mod set;
 mod table;

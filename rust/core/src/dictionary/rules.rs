@@ -3,9 +3,9 @@
 use icu_casemap::CaseMapper;
 
 use crate::chars::{CharSet, CharTable, Class, decode_first, decode_last};
-use crate::kernel::classifier::Classifier;
-use crate::kernel::masks::IDEOGRAPHS;
 use crate::ops::{Texts, compose};
+use crate::scan::classifier::Classifier;
+use crate::scan::masks::IDEOGRAPHS;
 use crate::simd::AsciiTable;
 
 /// The character is part of a word wherever it stands.

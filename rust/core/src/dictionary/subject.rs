@@ -2,7 +2,7 @@
 
 use super::rules::{APOSTROPHE, FOLDS, LOOSE, Rules, WORD};
 use crate::chars::decode_first;
-use crate::kernel::masks::{Forward, Text};
+use crate::scan::masks::{Forward, TextBlock};
 use crate::simd::{BLOCK, Level, bits, dispatch, first_bits};
 use crate::tile::window;
 use crate::{End, Row, Tile};
@@ -66,7 +66,7 @@ impl Subject {
         let stuck = dispatch!(level, simd => {
             let (mut from_word, mut changed) = (Forward::default(), None::<(usize, char)>);
             for at in (0..given.len).step_by(BLOCK) {
-                let (text, within) = (Text::at(simd, given.padded, at), first_bits(given.len - at));
+                let (text, within) = (TextBlock::at(simd, given.padded, at), first_bits(given.len - at));
                 let [mut word, apostrophes, folds, loose] = rules.chars.find(&text, [WORD, APOSTROPHE, FOLDS, LOOSE]);
                 let folded = text.block.flip_case(folds & !text.leads);
                 folded.store(window(room, at));

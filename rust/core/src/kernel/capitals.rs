@@ -3,12 +3,10 @@
 use once_cell::race::OnceBox;
 
 use super::Scratch;
-use super::char_map::CharMap;
-use super::entry::Entry;
-use super::map::{self, Mapping};
-use super::masks::{Forward, Text, ascii_spaces, split};
+use super::map::{self, CharMap, Entry, Mapping};
 use crate::chars::{Class, chars};
 use crate::ops::case::{Capitals, Case, DOT_ABOVE, two_letters};
+use crate::scan::masks::{Forward, TextBlock, ascii_spaces, split};
 use crate::simd::{BLOCK, Block, Level, Simd, bits, dispatch};
 use crate::{Fault, Tile};
 
@@ -49,7 +47,7 @@ impl CapitalsPass {
 fn find_words<S: Simd>(simd: S, padded: &[u8], starts: &mut [u64]) {
     let [mut from_word, mut from_apostrophe, mut from_particle, mut from_elision]: [Forward; 4] = Default::default();
     for (index, starts) in starts.iter_mut().enumerate() {
-        let text = Text::at(simd, padded, index * BLOCK);
+        let text = TextBlock::at(simd, padded, index * BLOCK);
         let [letters, others] = text.classify([Class::LETTER, Class::DIGIT | Class::MARK]);
         let apostrophes = apostrophes(&text);
         let letters = letters & !apostrophes | text.ascii_letters();
@@ -74,7 +72,7 @@ fn find_words<S: Simd>(simd: S, padded: &[u8], starts: &mut [u64]) {
 
 /// The first bytes of `'`, `´`, `ʼ` and `’`. The tables of classes have no bit for them.
 #[inline(always)]
-fn apostrophes<S: Simd>(text: &Text<S>) -> u64 {
+fn apostrophes<S: Simd>(text: &TextBlock<S>) -> u64 {
     let block = text.block;
     if text.leads == 0 {
         return block.is(b'\'');
@@ -90,7 +88,7 @@ fn apostrophes<S: Simd>(text: &Text<S>) -> u64 {
 fn find_sentences<S: Simd>(simd: S, padded: &[u8], restarts: bool, starts: &mut [u64]) {
     let (mut from_opening, mut from_stop) = (Forward::AT_ROW_START, Forward::default());
     for (index, starts) in starts.iter_mut().enumerate() {
-        let text = Text::at(simd, padded, index * BLOCK);
+        let text = TextBlock::at(simd, padded, index * BLOCK);
         let [firsts, spaces] = text.classify([Class::LETTER | Class::DIGIT, Class::SPACE]);
         let firsts = firsts | text.ascii_letters() | text.ascii_digits();
         let mut openings = text.ends;

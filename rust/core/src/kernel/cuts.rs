@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use super::Scratch;
-use super::clusters::{seek, seek_back};
-use super::masks::{Text, ascii_spaces};
 use crate::Tile;
+use crate::chars::blanks::{BLANKS, utf8};
 use crate::ops::{Cut, Sides};
+use crate::scan::clusters::{seek, seek_back};
+use crate::scan::masks::{TextBlock, ascii_spaces};
 use crate::simd::{BLOCK, Level, Simd, dispatch, first_bits, nth_bit, signed_below};
 
 impl Cut {
@@ -77,30 +78,40 @@ fn before_last<S: Simd>(simd: S, source: &[u8], len: usize, count: usize) -> Opt
 
 #[inline(always)]
 fn nth_space<S: Simd>(simd: S, source: &[u8], len: usize, count: usize) -> Option<usize> {
-    let text = Text::at(simd, source.get(..Text::<S>::BYTES)?, 0);
+    let text = TextBlock::at(simd, source.get(..TextBlock::<S>::BYTES)?, 0);
     let at = nth_bit(simd, ascii_spaces(text.block), count.saturating_sub(1)).min(len);
     ((text.may_be_wide_blanks() & first_bits(at) == 0) & (at < BLOCK)).then_some(at)
 }
 
+/// For each byte: whether a blank may start with it, then what it says as the last byte and as the one before.
+/// A blank may end in two bytes if those have a bit in common: the first for ASCII, the second for the others.
+const SIGNS: &[[u8; 256]; 3] = &{
+    let mut signs = [[0; 256], [0; 256], [1; 256]];
+    // A zero stands for what is outside the row.
+    signs[0][0] = 1;
+    signs[1][0] = 1;
+    signs[2][0] = 3;
+    let mut index = 0;
+    while index < BLANKS.len() {
+        let bytes = utf8(BLANKS[index]);
+        let len = BLANKS[index].len_utf8();
+        signs[0][bytes[0] as usize] = 1;
+        signs[1][bytes[len - 1] as usize] = if len == 1 { 1 } else { 2 };
+        if len > 1 {
+            signs[2][bytes[len - 2] as usize] = 3;
+        }
+        index += 1;
+    }
+    signs
+};
+
 /// Most values have at most a few plain spaces to trim; counting those without a branch avoids mispredictions.
 #[inline(always)]
 fn trim_spaces(source: &[u8], len: usize, sides: Sides) -> Option<Range<usize>> {
-    /// For each byte: whether a blank may start with it, then what it says as the last byte and as the one
-    /// before. A blank may end in two bytes if those have a bit in common.
-    const SIGNS: &[[u8; 256]; 3] = &{
-        let (mut signs, mut byte) = ([[0; 256]; 3], 0);
-        while byte < 256 {
-            signs[0][byte] = matches!(byte, 0..=0x20 | 0xC2 | 0xE1..=0xE3 | 0xEF) as u8;
-            signs[1][byte] = (byte <= 0x20) as u8 | ((byte >= 0x80) as u8) << 1;
-            signs[2][byte] = 1 | (matches!(byte, 0 | 0x80 | 0x81 | 0x9A | 0xBB | 0xC2) as u8) << 1;
-            byte += 1;
-        }
-        signs
-    };
     const SPACES: u64 = u64::from_le_bytes([b' '; 8]);
     let sign = |table: usize, byte: u64| SIGNS[table][usize::from(byte as u8)];
     let (covered, lacking) = (source.get(..len.max(8))?, 8 * (len.max(8) - len));
-    // Zeros stand for what is outside the row, and raise doubt as any control does.
+    // Zeros stand for what is outside the row, and raise doubt.
     let tail = u64::from_le_bytes(*covered.last_chunk()?) << (lacking % 64);
     let head = u64::from_le_bytes(*covered.first_chunk()?) << (lacking % 64) >> (lacking % 64);
     let (mut leading, mut trailing, mut doubt) = (0, 0, 0);

@@ -1,19 +1,19 @@
 //! `extract_id` on a tile: masks find where an ID could start, and the rule checks only those places.
 
 use super::Scratch;
-use super::masks::Text;
 use crate::ops::ids::{IdRule, may_follow};
+use crate::scan::masks::{TextBlock, split};
 use crate::simd::{BLOCK, Level, dispatch};
 use crate::{End, Tile};
 
 pub fn run(level: Level, rule: &IdRule, input: &Tile, out: &mut Tile, scratch: &mut Scratch) {
     let (count, padded) = (input.blocks().len(), input.padded());
-    let [letters, digits, starts] = super::masks::split(&mut scratch.masks, count + 1);
+    let [letters, digits, starts] = split(&mut scratch.masks, count + 1);
     let rows = input.rows(level, &mut scratch.ends);
     dispatch!(level, simd => {
         let mut carry = 0;
         for index in 0..count {
-            let text = Text::at(simd, padded, index * BLOCK);
+            let text = TextBlock::at(simd, padded, index * BLOCK);
             (letters[index], digits[index]) = (text.ascii_letters(), text.ascii_digits());
             starts[index] = !((letters[index] | digits[index]) << 1 | carry);
             carry = (letters[index] | digits[index]) >> 63;

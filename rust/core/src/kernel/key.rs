@@ -4,10 +4,10 @@
 
 use once_cell::race::OnceBox;
 
-use super::classifier::Classifier;
-use super::masks::{Forward, Text, split};
 use crate::Tile;
 use crate::ops::key::signs::{self, RESPELT, Verdict};
+use crate::scan::classifier::Classifier;
+use crate::scan::masks::{Forward, TextBlock, split};
 use crate::simd::{AsciiTable, BLOCK, Block, Level, Simd, dispatch, store_positions};
 use crate::tile::window;
 
@@ -29,7 +29,7 @@ pub fn edit<S: Simd>(simd: S, padded: &[u8], [kept, numbers, suspects]: [&mut [u
     for (index, (kept, (numbers, suspects))) in
         kept[..count].iter_mut().zip(numbers.iter_mut().zip(&mut *suspects)).enumerate()
     {
-        let text = Text::at(simd, padded, index * BLOCK);
+        let text = TextBlock::at(simd, padded, index * BLOCK);
         *numbers = text.ascii_digits();
         *kept = *numbers | text.block.within(b'a', b'z') | text.block.at_least(0x80);
         let after_time = from_time.after(text.block.look_up(&screen.times).is(1), *numbers);
@@ -134,13 +134,13 @@ impl Screen {
 
     /// The bytes that stand before a suspect.
     #[inline(always)]
-    fn before_suspects<S: Simd>(&self, text: &Text<S>) -> u64 {
+    fn before_suspects<S: Simd>(&self, text: &TextBlock<S>) -> u64 {
         let first_two = self.fits(text, 0).common_bits(self.fits(text, 1));
         first_two.meets(self.fits(text, 2).common_bits(self.fits(text, 3)))
     }
 
     #[inline(always)]
-    fn fits<S: Simd>(&self, text: &Text<S>, place: usize) -> Block<S> {
+    fn fits<S: Simd>(&self, text: &TextBlock<S>, place: usize) -> Block<S> {
         text.bytes_after(place).at_most(UNKNOWN).look_up(&self.fits[place])
     }
 }

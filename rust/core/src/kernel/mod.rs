@@ -1,30 +1,20 @@
 //! The passes that a plan is made of. Each reads one tile and writes the next.
 
 mod capitals;
-mod char_map;
-pub(crate) mod classifier;
-mod clusters;
 mod cuts;
-mod entry;
 mod ids;
 mod key;
 mod map;
-pub(crate) mod masks;
-mod memo;
 mod pad;
-mod pairs;
 mod patterns;
 mod replace;
 mod rows;
-mod settle;
 mod short;
 mod sorting;
 mod spaces;
-mod triples;
-mod words;
 
 pub use capitals::CapitalsPass;
-pub use char_map::CharMap;
+pub use map::CharMap;
 pub use pad::PadPass;
 pub use patterns::PatternPass;
 pub use short::Short;
@@ -56,7 +46,7 @@ pub enum Pass {
 pub struct Scratch {
     pub ends: Vec<u32>,
     masks: Vec<u64>,
-    words: Vec<words::WordMasks>,
+    words: Vec<spaces::WordMasks>,
     texts: [String; 2],
     lines: Tile,
     row: RowScratch,

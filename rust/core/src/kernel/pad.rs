@@ -1,8 +1,8 @@
 //! `pad_start` on a tile.
 
-use super::clusters::seek;
 use super::{Scratch, within};
 use crate::ops::slices::Pad;
+use crate::scan::clusters::seek;
 use crate::simd::{BLOCK, Level, dispatch};
 use crate::{Fault, Tile};
 

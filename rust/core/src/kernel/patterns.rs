@@ -8,10 +8,10 @@ use regex_automata::meta::Regex;
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Repetition};
 
 use super::Scratch;
-use super::classifier::Classifier;
-use super::masks::{Forward, IDEOGRAPHS, Text};
 use crate::ops::Texts;
 use crate::ops::patterns::{Pattern, Piece, Searches};
+use crate::scan::classifier::Classifier;
+use crate::scan::masks::{Forward, IDEOGRAPHS, TextBlock};
 use crate::simd::{BLOCK, Level, Simd, bits, dispatch, first_bits};
 use crate::tile::window;
 use crate::{End, Tile};
@@ -153,7 +153,7 @@ impl PatternPass {
     ) {
         let ((literal, literal_len), mut from_member) = (self.literals.onwards(0), Forward::default());
         for at in (0..input.len()).step_by(BLOCK) {
-            let text = Text::at(simd, input.padded(), at);
+            let text = TextBlock::at(simd, input.padded(), at);
             let [firsts] = members.find(&text, [1]);
             let after = from_member.after(firsts, text.tails);
             let (gone, starts) = (firsts | after & text.tails, if are_runs { firsts & !after } else { firsts });

@@ -13,9 +13,6 @@ pub struct Word {
     len: u32,
 }
 
-/// Up to this many words are ranked by counting, where a sort's branches would be mispredicted.
-const FEW: usize = 8;
-
 impl Word {
     #[inline(always)]
     fn at(padded: &[u8], start: usize, len: usize) -> Self {
@@ -43,10 +40,8 @@ pub fn run(level: Level, unique: bool, input: &Tile, out: &mut Tile, words: &mut
             if padded[end] == b' ' {
                 continue;
             }
-            if !rank_few(words) {
-                words.sort_unstable_by(|a, b| a.compare(*b, padded));
-                words.dedup_by(|a, b| unique && a.compare(*b, padded).is_eq());
-            }
+            words.sort_unstable_by(|a, b| a.compare(*b, padded));
+            words.dedup_by(|a, b| unique && a.compare(*b, padded).is_eq());
             for word in words.iter() {
                 out.push_padded(simd, &padded[word.start as usize..], word.len as usize);
                 out.push(b" ");
@@ -56,24 +51,4 @@ pub fn run(level: Level, unique: bool, input: &Tile, out: &mut Tile, words: &mut
             words.clear();
         }
     });
-}
-
-/// Sorts a few words whose heads all differ. False if they are not such.
-#[inline(always)]
-fn rank_few(words: &mut [Word]) -> bool {
-    if words.len() > FEW {
-        return false;
-    }
-    // No word starts with the bytes of the filling.
-    let heads: [u64; FEW] = std::array::from_fn(|at| words.get(at).map_or(u64::MAX, |word| word.head));
-    let (mut sorted, mut ranks) = ([Word::default(); FEW], 0);
-    for word in words.iter() {
-        let rank = heads.iter().filter(|&&head| head < word.head).count();
-        (sorted[rank % FEW], ranks) = (*word, ranks | 1 << rank);
-    }
-    let all_differ = ranks == first_bits(words.len());
-    if all_differ {
-        words.copy_from_slice(&sorted[..words.len()]);
-    }
-    all_differ
 }

@@ -1,5 +1,7 @@
 //! An operation as Python hands it over: already checked, with every default filled in.
 
+use std::cell::Cell;
+
 use super::compose;
 use crate::chars::CharSet;
 use crate::simd::BLOCK;
@@ -7,7 +9,9 @@ use crate::simd::BLOCK;
 #[derive(Clone, Debug)]
 pub struct Spec {
     pub kind: String,
-    pub options: Vec<(String, Value)>,
+    options: Vec<(String, Value)>,
+    /// A bit for each option that has been asked for.
+    read: Cell<u64>,
 }
 
 #[derive(Clone, Debug)]
@@ -82,8 +86,22 @@ impl<T: AsRef<str>> FromIterator<T> for Texts {
 }
 
 impl Spec {
+    pub fn new(kind: impl Into<String>, options: Vec<(String, Value)>) -> Self {
+        Self { kind: kind.into(), options, read: Cell::new(0) }
+    }
+
+    /// For after `Op::new`. An option that nothing asked for is misspelt, and would be ignored without a word.
+    pub fn check_all_read(&self) -> Result<(), BuildError> {
+        match self.options.get(self.read.get().trailing_ones() as usize) {
+            Some((name, _)) => Err(BuildError::Other(format!("{} has no option {name}", self.kind))),
+            None => Ok(()),
+        }
+    }
+
     fn get(&self, name: &str) -> Option<&Value> {
-        self.options.iter().find(|(key, _)| key == name).map(|(_, value)| value)
+        let at = self.options.iter().position(|(key, _)| key == name)?;
+        self.read.set(self.read.get() | 1 << at);
+        Some(&self.options[at].1)
     }
 
     fn lacks(&self, name: &str) -> BuildError {

@@ -65,7 +65,7 @@ const PATTERNS: &[&str] = &[
 ];
 
 pub fn plain(kind: &str) -> Spec {
-    Spec { kind: kind.into(), options: vec![("count".into(), Value::Count(2))] }
+    Spec::new(kind, vec![("count".into(), Value::Count(2))])
 }
 
 pub fn pick(rng: &mut Rng, from: &[&'static str]) -> &'static str {
@@ -115,7 +115,7 @@ pub fn random_spec(rng: &mut Rng, pieces: &[&'static str]) -> Spec {
         ),
     ]);
     let kind = if rng.u8(..5) == 0 { pick(rng, KINDS_WITH_OPTIONS) } else { pick(rng, KINDS) };
-    Spec { kind: kind.into(), options: options.into_iter().map(|(name, value)| (name.into(), value)).collect() }
+    Spec::new(kind, options.into_iter().map(|(name, value)| (name.into(), value)).collect())
 }
 
 struct Bytes<'a>(&'a [Option<&'a [u8]>]);

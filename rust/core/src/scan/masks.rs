@@ -8,6 +8,7 @@ use std::ops::RangeInclusive;
 use super::pairs::{Pages, Pairs};
 use super::triples::Triples;
 use crate::End;
+use crate::chars::blanks::WIDE_BLANK_STARTS;
 use crate::chars::{Class, decode_first};
 use crate::simd::{AsciiTable, BLOCK, Block, Simd, bits};
 
@@ -91,7 +92,7 @@ pub fn split<const N: usize>(memory: &mut Vec<u64>, len: usize) -> [&mut [u64]; 
 }
 
 /// One block of a tile, with the masks that every pass needs.
-pub struct Text<'a, S: Simd> {
+pub struct TextBlock<'a, S: Simd> {
     pub block: Block<S>,
     pub ends: u64,
     /// The second and later bytes of characters.
@@ -101,7 +102,7 @@ pub struct Text<'a, S: Simd> {
     bytes: &'a [u8],
 }
 
-impl<'a, S: Simd> Text<'a, S> {
+impl<'a, S: Simd> TextBlock<'a, S> {
     /// How many bytes it reads: the block, and the rest of its last character.
     pub const BYTES: usize = BLOCK + 3;
 
@@ -141,8 +142,12 @@ impl<'a, S: Simd> Text<'a, S> {
     /// Few pairs of bytes start a blank outside ASCII, which spares most scripts a look-up.
     #[inline(always)]
     pub fn may_be_wide_blanks(&self) -> u64 {
-        let (block, next) = (self.block, self.bytes_after(1));
-        block.is(0xC2) | block.within(0xE1, 0xE2) | block.is(0xE3) & next.is(0x80) | block.is(0xEF) & next.is(0xBB)
+        let mut found = 0;
+        for start in WIDE_BLANK_STARTS {
+            let firsts = self.block.is(start.first);
+            found |= if let Some(second) = start.second { firsts & self.bytes_after(1).is(second) } else { firsts };
+        }
+        found
     }
 
     #[inline(always)]
@@ -221,5 +226,71 @@ fn mark_page<S: Simd, const N: usize>(masks: &mut [u64; N], wanted: [u64; N], le
     }
 }
 
-/// The characters that `Text::ideographs` finds.
+/// The characters that `TextBlock::ideographs` finds.
 pub const IDEOGRAPHS: [RangeInclusive<char>; 2] = ['\u{4E00}'..='\u{9FFF}', '\u{AC00}'..='\u{D77F}'];
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::chars::blanks::BLANKS;
+    use crate::simd::out_of_line;
+
+    /// Three blocks of `seed` and of `through`. Long runs of the second cross their edges.
+    fn random_masks(rng: &mut fastrand::Rng) -> ([u64; 3], [u64; 3]) {
+        let seeds = [0; 3].map(|_| rng.u64(..) & rng.u64(..) & rng.u64(..) & [0, u64::MAX][rng.usize(..2)]);
+        (seeds, seeds.map(|seed| !seed & [rng.u64(..), u64::MAX][rng.usize(..2)]))
+    }
+
+    fn has(masks: &[u64; 3], at: usize) -> bool {
+        masks[at / BLOCK] >> (at % BLOCK) & 1 == 1
+    }
+
+    /// Whether the first of `places` that is not in `through` is a seed.
+    fn reaches_seed(seeds: &[u64; 3], through: &[u64; 3], mut places: impl Iterator<Item = usize>) -> bool {
+        places.find(|&at| !has(through, at)).is_some_and(|at| has(seeds, at))
+    }
+
+    #[test]
+    fn forward_finds_what_follows_a_seed() {
+        for seed in 0..300 {
+            let (seeds, through) = random_masks(&mut fastrand::Rng::with_seed(seed));
+            let mut search = Forward::default();
+            let found = [0, 1, 2].map(|block| search.after(seeds[block], through[block]));
+            assert!(
+                (0..3 * BLOCK).all(|at| has(&found, at) == reaches_seed(&seeds, &through, (0..at).rev())),
+                "{seed}"
+            );
+        }
+    }
+
+    #[test]
+    fn backward_finds_what_precedes_a_seed() {
+        for seed in 0..300 {
+            let (seeds, through) = random_masks(&mut fastrand::Rng::with_seed(seed));
+            let mut search = Backward::default();
+            let mut found = [2, 1, 0].map(|block| search.before(seeds[block], through[block]));
+            found.reverse();
+            assert!(
+                (0..3 * BLOCK).all(|at| has(&found, at) == reaches_seed(&seeds, &through, at + 1..3 * BLOCK)),
+                "{seed}"
+            );
+        }
+    }
+
+    fn first_bit_of(c: char, mask: impl Fn(&TextBlock<fearless_simd::Fallback>) -> u64) -> bool {
+        let mut bytes = [0; 2 * BLOCK];
+        c.encode_utf8(&mut bytes);
+        out_of_line(|simd| mask(&TextBlock::at(simd, &bytes, 0))) & 1 == 1
+    }
+
+    #[test]
+    fn no_blank_is_missed() {
+        assert!(BLANKS.iter().all(|&c| first_bit_of(c, |text| ascii_spaces(text.block) | text.may_be_wide_blanks())));
+    }
+
+    #[test]
+    fn ideographs_are_those_that_are_listed() {
+        let is_listed = |c| IDEOGRAPHS.iter().any(|range| range.contains(&c));
+        assert!(('\u{800}'..'\u{10000}').all(|c| first_bit_of(c, |text| text.ideographs()) == is_listed(c)));
+    }
+}

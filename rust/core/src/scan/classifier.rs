@@ -1,6 +1,6 @@
 //! Masks of the characters that an operation's options single out.
 
-use super::masks::{IDEOGRAPHS, Text};
+use super::masks::{IDEOGRAPHS, TextBlock};
 use super::pairs::Pages;
 use crate::chars::CharTable;
 use crate::simd::{AsciiTable, Simd};
@@ -33,7 +33,7 @@ impl Classifier {
 
     /// For each of `wanted`, the first bytes of the characters that have such a flag.
     #[inline(always)]
-    pub fn find<S: Simd, const N: usize>(&self, text: &Text<S>, wanted: [u8; N]) -> [u64; N] {
+    pub fn find<S: Simd, const N: usize>(&self, text: &TextBlock<S>, wanted: [u8; N]) -> [u64; N] {
         let mut masks = text.flagged(wanted.map(u64::from), &self.pages, self.of_ideographs, |c| self.flags(c).into());
         let (flags, ascii) = (text.block.look_up(&self.ascii), !text.block.at_least(0x80));
         for (mask, wanted) in masks.iter_mut().zip(wanted) {

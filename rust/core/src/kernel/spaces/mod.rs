@@ -3,11 +3,14 @@
 //! It marks the whitespace of the whole tile, decides from the masks alone, and then writes. The
 //! deciding loop needs only each mask's two neighbours, so the compiler runs it on many masks at once.
 
-use super::masks::{Text, ascii_spaces, split, spread_back};
-use super::words::{self, WordMasks};
+mod words;
+
+pub use words::WordMasks;
+
 use crate::chars::{Class, decode_first};
 use crate::ops::slices::Sides;
 use crate::ops::whitespace::SpaceOp;
+use crate::scan::masks::{TextBlock, ascii_spaces, split, spread_back};
 use crate::simd::{BLOCK, Block, Level, Simd, bits, dispatch};
 use crate::tile::window;
 use crate::{End, Tile};
@@ -162,7 +165,7 @@ fn mark<S: Simd>(simd: S, padded: &[u8], blocks: &[[u8; BLOCK]], m: &mut Masks) 
         if std::mem::take(&mut blanked[index]) == 0 {
             continue;
         }
-        let text = Text::at(simd, padded, (index - 1) * BLOCK);
+        let text = TextBlock::at(simd, padded, (index - 1) * BLOCK);
         for at in bits(text.may_be_wide_blanks()) {
             let Some(c) = decode_first(text.from(at)) else { continue };
             let bytes = ((1_u128 << c.len_utf8()) - 1) << at;

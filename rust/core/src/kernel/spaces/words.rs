@@ -2,8 +2,8 @@
 //!
 //! Each search reads the tile backwards for what depends on later text, then its masks forwards.
 
-use super::masks::{Backward, Forward, Text};
 use crate::chars::Class;
+use crate::scan::masks::{Backward, Forward, TextBlock};
 use crate::simd::{BLOCK, Simd};
 
 /// What the backward reading leaves for the forward one, for one block.
@@ -26,7 +26,7 @@ pub struct WordMasks {
 pub fn join_initials<S: Simd>(simd: S, padded: &[u8], spaces: &[u64], dropped: &mut [u64], masks: &mut [WordMasks]) {
     let [mut to_word, mut to_initial]: [Backward; 2] = Default::default();
     for (index, (m, &gaps)) in masks.iter_mut().zip(spaces).enumerate().rev() {
-        let text = Text::at(simd, padded, index * BLOCK);
+        let text = TextBlock::at(simd, padded, index * BLOCK);
         let classes = [Class::MARK, Class::LETTER | Class::DIGIT, Class::CASED_LETTER];
         let [marks, word, cased] = text.classify(classes);
         (m.lefts, m.attached) = (cased | text.ascii_letters(), text.tails & !gaps | marks);
@@ -54,7 +54,7 @@ pub fn separate_digits<S: Simd>(
 ) {
     let mut to_digit = Backward::default();
     for (index, (m, &gaps)) in masks.iter_mut().zip(blanks).enumerate().rev() {
-        let text = Text::at(simd, padded, index * BLOCK);
+        let text = TextBlock::at(simd, padded, index * BLOCK);
         let [marks, digits] = text.classify([Class::MARK, Class::DIGIT]);
         (m.lefts, m.attached) = (digits | text.ascii_digits(), text.tails & !gaps | marks);
         m.open_gaps = gaps & to_digit.before(m.lefts, gaps);

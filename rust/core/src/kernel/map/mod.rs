@@ -1,15 +1,32 @@
 //! The pass that rewrites characters by table.
 //!
-//! A block of ASCII is one look-up and one compress, and wider characters add a look-up. What the tables
-//! do not settle is spliced in one character at a time, and a row with a character that no entry can
-//! decide is done again by the operations' definitions.
+//! The tables are made by running the operations' definitions on single characters (`char_map`, `entry`). For each
+//! block of 64 bytes, every character takes the first of these routes that fits it:
+//!
+//! | Route | For | Example under `fold_latin`, `lower` |
+//! |---|---|---|
+//! | 1. One look-up for the block, and a compress if bytes go | ASCII | `A` to `a` |
+//! | 2. One more look-up for each page of 128 characters (`scan::pairs`) | two bytes that become at most two | `É` to `e`, `Ж` to `ж` |
+//! | 3. The same for a page, or a bit for each group of 64 (`settle`) | three bytes that stay or go | `東`, `क` |
+//! | 4. Its entry is spliced in (`splice`) | a result that does not fit its place | `ệ` to `e` |
+//! | 5. It is looked up with its base or its neighbours, and spliced in (`CharMap::resolve`) | marks, and what depends on context | `e` and U+0301; a final `Σ` |
+//! | 6. Its whole row goes through the definitions (`Mapping::map_row`) | all that depends on more | three marks on one letter |
+//!
+//! The tables of routes 2 and 3 are made only once there has been enough such text to pay for them.
 
-use super::entry::Entry;
-use super::masks::Text;
-use super::pairs::Pairs;
-use super::settle::{self, TripleMemory};
+mod char_map;
+mod entry;
+mod memo;
+mod settle;
+
+pub use char_map::CharMap;
+pub use entry::Entry;
+
+use self::settle::TripleMemory;
 use super::{as_text, within};
 use crate::chars::decode_first;
+use crate::scan::masks::TextBlock;
+use crate::scan::pairs::Pairs;
 use crate::simd::{BLOCK, Block, Level, Simd, bits, dispatch, first_bits};
 use crate::tile::window;
 use crate::{End, Fault, Tile};
@@ -157,7 +174,7 @@ pub fn map_block<S: Simd>(
     room: &mut [u8],
     written: &mut usize,
 ) -> Result<usize, usize> {
-    let text = Text::at(simd, padded, at);
+    let text = TextBlock::at(simd, padded, at);
     let mut mapped = mapping.map_ascii(text.block, at);
     let (mut others, mut drops, mut step) = (text.leads | mapped.is(LOOK_UP), mapping.drops_ascii(), BLOCK);
     if others != 0 && mapping.is_warm() {
@@ -172,10 +189,6 @@ pub fn map_block<S: Simd>(
             // A character that runs on into the next block starts that block.
             (drops, step) = (true, BLOCK - (pairs.leads >> 63) as usize);
             others = (others & !pairs.leads | pairs.leads & mapped.is(LOOK_UP)) & first_bits(step);
-        }
-        if others != 0 {
-            let (block, settled) = settle::accents(mapping, &text, mapped, others);
-            (mapped, drops, others) = (block, true, others & !settled);
         }
         if others & text.block.within(0xE0, 0xEF) != 0 {
             let (same, gone) = settle::triples(mapping, &text, at, memory);

@@ -6,7 +6,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::masks::Text;
+use super::masks::TextBlock;
 use crate::simd::{AsciiTable, Block, Simd};
 
 /// A set of groups that only grows, and takes no lock.
@@ -34,14 +34,14 @@ impl Groups {
 
 /// The three-byte characters of a block.
 pub struct Triples<'a, S: Simd> {
-    text: &'a Text<'a, S>,
+    text: &'a TextBlock<'a, S>,
     /// Their first bytes. The last may have the others in the next block.
     pub leads: u64,
 }
 
 impl<'a, S: Simd> Triples<'a, S> {
     #[inline(always)]
-    pub fn of(text: &'a Text<'a, S>) -> Self {
+    pub fn of(text: &'a TextBlock<'a, S>) -> Self {
         let has_tails = text.bytes_after(1).within(0x80, 0xBF) & text.bytes_after(2).within(0x80, 0xBF);
         Self { text, leads: text.block.within(0xE0, 0xEF) & has_tails }
     }

@@ -1,45 +1,25 @@
-//! Finds the characters of a block whose result fits their place, and so needs no splicing.
+//! Finds the three-byte characters of a block that stay or go, and so need no splicing.
 //!
 //! Every mask here marks first bytes. What goes must lie wholly in the block.
 
-use super::map::{DROP, Mapping};
-use super::masks::Text;
-use super::triples::{Groups, Triples};
+use super::Mapping;
 use crate::chars::decode_first;
-use crate::simd::{AsciiTable, BLOCK, Block, Simd, bits, first_bits};
+use crate::scan::masks::TextBlock;
+use crate::scan::triples::{Groups, Triples};
+use crate::simd::{AsciiTable, BLOCK, Simd, bits, first_bits};
 
-/// Writes into `mapped` the accents among `others` that are on an ASCII letter, where the two leave room for
-/// their result. Returns the block, and which those were.
-#[inline(always)]
-pub fn accents<S: Simd>(mapping: &impl Mapping, text: &Text<S>, mapped: Block<S>, others: u64) -> (Block<S>, u64) {
-    let accents = others & text.block.is(0xCC) & (text.ascii_letters() & !others) << 1 & text.tails >> 1;
-    if accents == 0 {
-        return (mapped, 0);
-    }
-    let (mut bytes, mut settled) = ([0; BLOCK], accents);
-    mapped.store(&mut bytes);
-    for offset in bits(accents) {
-        let given = text.from(offset - 1);
-        let entry = mapping.peek_attached(given[0].into(), 0x300 | u32::from(given[2] & 0x3F));
-        if !entry.is_ready() || entry.undone() > 1 || entry.len() > 2 + entry.undone() {
-            settled ^= 1 << offset;
-            continue;
-        }
-        let result = entry.0 & first_bits(8 * entry.len()) | u64::from_le_bytes([DROP; 8]) << (8 * entry.len());
-        // Backwards, since a third byte that has no place of its own lands on the second.
-        for index in (0..3).rev() {
-            bytes[(offset - entry.undone() + index).min(offset + 1) % BLOCK] = (result >> (8 * index)) as u8;
-        }
-    }
-    (Block::load(mapped.simd(), &bytes), settled)
-}
+/// Fewer three-byte characters than this are looked up one by one, for less than it costs to fetch the tables.
+const LEAST_FOR_GROUPS: u32 = 9;
+/// Where a block has this many and all are respelt, so are those of the next blocks, and they are not tried.
+const LEAST_FOR_PAUSE: u32 = 4;
+const PAUSED_BLOCKS: u8 = 24;
 
 /// What `triples` keeps from one block to the next.
 #[derive(Default)]
 pub struct TripleMemory {
     /// `Mapping::groups` as tables.
     groups: Option<[AsciiTable; 3]>,
-    /// How many blocks not to try: where one has only characters that are respelt, so have the next.
+    /// How many more blocks not to try.
     pause: u8,
 }
 
@@ -47,7 +27,7 @@ pub struct TripleMemory {
 #[inline(always)]
 pub fn triples<S: Simd>(
     mapping: &impl Mapping,
-    text: &Text<S>,
+    text: &TextBlock<S>,
     at: usize,
     TripleMemory { groups, pause }: &mut TripleMemory,
 ) -> (u64, u64) {
@@ -71,8 +51,8 @@ pub fn triples<S: Simd>(
     }
 
     let mut left = triples.leads & !paged;
-    // The tables cost more to fetch than a few characters do to look up, and a first block may be the only one.
-    if left != 0 && (groups.is_some() || left.count_ones() > 8 && at > 0) {
+    // A first block may be the only one.
+    if left != 0 && (groups.is_some() || left.count_ones() >= LEAST_FOR_GROUPS && at > 0) {
         let tables = match groups {
             Some(tables) => tables,
             None => groups.insert(mapping.groups().map(Groups::table)),
@@ -90,12 +70,12 @@ pub fn triples<S: Simd>(
     for offset in bits(left) {
         same |= u64::from(mapping.peek(code_at(text, offset), at + offset).is_same()) << offset;
     }
-    *pause = if same | gone == 0 && triples.leads.count_ones() > 3 { 24 } else { 0 };
+    *pause = if same | gone == 0 && triples.leads.count_ones() >= LEAST_FOR_PAUSE { PAUSED_BLOCKS } else { 0 };
     (same, gone & first_bits(BLOCK - 2))
 }
 
 #[inline(always)]
-fn code_at<S: Simd>(text: &Text<S>, offset: usize) -> u32 {
+fn code_at<S: Simd>(text: &TextBlock<S>, offset: usize) -> u32 {
     let bytes = text.from(offset);
     u32::from(bytes[0] & 0x0F) << 12 | u32::from(bytes[1] & 0x3F) << 6 | u32::from(bytes[2] & 0x3F)
 }

@@ -4,14 +4,14 @@ use once_cell::race::OnceBox;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::classifier::Classifier;
-use super::masks::{Forward, Text};
+use super::masks::{Forward, TextBlock};
 use crate::simd::{BLOCK, Simd, first_bits, nth_bit};
 
 /// Where cluster number `count` starts in the first `len` bytes of `source`, or `len`; and how many precede that.
 #[inline(always)]
 pub fn seek<S: Simd>(simd: S, source: &[u8], len: usize, count: usize) -> Option<(usize, usize)> {
-    if source.len() >= Text::<S>::BYTES {
-        let (starts, unclear) = plain_starts(&Text::at(simd, source, 0), first_bits(len));
+    if source.len() >= TextBlock::<S>::BYTES {
+        let (starts, unclear) = plain_starts(&TextBlock::at(simd, source, 0), first_bits(len));
         let at = nth_bit(simd, starts, count);
         if (unclear & first_bits(at + 1) == 0) & (at.min(len.saturating_sub(1)) < BLOCK) {
             return Some((at.min(len), count.min(starts.count_ones() as usize)));
@@ -24,8 +24,8 @@ pub fn seek<S: Simd>(simd: S, source: &[u8], len: usize, count: usize) -> Option
 #[inline(always)]
 pub fn seek_back<S: Simd>(simd: S, source: &[u8], len: usize, count: usize) -> Option<usize> {
     let from = len.saturating_sub(BLOCK);
-    if source.len() >= from + Text::<S>::BYTES {
-        let (starts, unclear) = plain_starts(&Text::at(simd, source, from), first_bits(len));
+    if source.len() >= from + TextBlock::<S>::BYTES {
+        let (starts, unclear) = plain_starts(&TextBlock::at(simd, source, from), first_bits(len));
         let earlier = (starts.count_ones() as usize).saturating_sub(count);
         // The character before the cut could claim the one after it.
         let claimant = nth_bit(simd, starts, earlier.saturating_sub(1)) % BLOCK;
@@ -39,7 +39,7 @@ pub fn seek_back<S: Simd>(simd: S, source: &[u8], len: usize, count: usize) -> O
 
 /// The starts among the bytes `within` as far as those bytes alone tell, and the characters that need a look-up.
 #[inline(always)]
-fn plain_starts<S: Simd>(text: &Text<S>, within: u64) -> (u64, u64) {
+fn plain_starts<S: Simd>(text: &TextBlock<S>, within: u64) -> (u64, u64) {
     let block = text.block;
     // Latin, Greek and Cyrillic letters never join each other.
     let plain = block.within(0xC2, 0xCB) | block.within(0xCE, 0xD1);
@@ -63,24 +63,18 @@ fn seek_on<S: Simd>(simd: S, source: &[u8], len: usize, count: usize) -> Option<
         || {
             let (kinds, mut seen, mut last) = (kinds(), 0, [0; 2 * BLOCK]);
             let mut from_control = Forward::AT_ROW_START;
-            let [mut from_consonant, mut from_link, mut from_linker]: [Forward; 3] = Default::default();
             for from in (0..len).step_by(BLOCK) {
                 let mut bytes = &source[from..];
-                if bytes.len() < Text::<S>::BYTES {
+                if bytes.len() < TextBlock::<S>::BYTES {
                     last[..bytes.len()].copy_from_slice(bytes);
                     bytes = &last;
                 }
-                let (text, within) = (Text::at(simd, bytes, 0), first_bits(len - from));
-                let [consonants, marks, linkers, controls, others] =
-                    kinds.find(&text, [CONSONANT, MARK, LINKER, CONTROL, OTHER]);
-                let links = linkers & from_consonant.after(consonants, text.tails);
-                let joined = consonants & from_link.after(links, text.tails);
-                // Whether any other consonant after a linker is joined depends on the version of Unicode.
-                let doubtful = consonants & !joined & from_linker.after(linkers, text.tails | marks);
-                let stray = (marks | linkers) & from_control.after(controls, text.tails);
-                let starts = !(text.tails | marks | linkers | joined) & within;
+                let (text, within) = (TextBlock::at(simd, bytes, 0), first_bits(len - from));
+                let [marks, controls, others] = kinds.find(&text, [MARK, CONTROL, OTHER]);
+                let stray = marks & from_control.after(controls, text.tails);
+                let starts = !(text.tails | marks) & within;
                 let at = nth_bit(simd, starts, count - seen);
-                if (others | doubtful | stray) & within & first_bits(at + 1) != 0 {
+                if (others | stray) & within & first_bits(at + 1) != 0 {
                     return None;
                 } else if at < BLOCK {
                     return Some((from + at, count));
@@ -92,14 +86,12 @@ fn seek_on<S: Simd>(simd: S, source: &[u8], len: usize, count: usize) -> Option<
     )
 }
 
-/// A character of none of these kinds joins only its own marks.
-const CONSONANT: u8 = 1;
-const MARK: u8 = 2;
-/// A mark that also joins the next consonant.
-const LINKER: u8 = 4;
+// A character of none of these kinds joins only its own marks.
+const MARK: u8 = 1;
 /// It takes no marks.
-const CONTROL: u8 = 8;
-const OTHER: u8 = 16;
+const CONTROL: u8 = 2;
+/// It can join what follows it, as an Indic virama or a joiner does.
+const OTHER: u8 = 4;
 
 fn kinds() -> &'static Classifier {
     static KINDS: OnceBox<Classifier> = OnceBox::new();
@@ -111,11 +103,10 @@ fn kind_of(c: char) -> u8 {
     let is_one = |before: &str, after: &str| format!("{before}{c}{after}").graphemes(true).nth(1).is_none();
     match (is_one("a", ""), is_one("क", "क")) {
         _ if is_one("👩", "👩") || is_one("", "a") || is_one("", "\n") => OTHER,
-        (true, true) => LINKER,
+        (true, true) => OTHER,
         (true, false) => MARK,
         _ if is_one(&c.to_string(), "") || is_one("", "क") => OTHER,
         _ if !is_one("", "\u{301}") => CONTROL,
-        _ if is_one("क्", "") => CONSONANT,
         _ => 0,
     }
 }

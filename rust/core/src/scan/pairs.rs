@@ -5,7 +5,7 @@
 
 use once_cell::race::OnceBox;
 
-use super::masks::Text;
+use super::masks::TextBlock;
 use crate::simd::{Block, Simd};
 
 /// Something for each 128 characters of two or three bytes, made on first use.
@@ -34,7 +34,7 @@ impl<T> Pages<T> {
 
 /// The two-byte characters of a block.
 pub struct Pairs<'a, S: Simd> {
-    text: &'a Text<'a, S>,
+    text: &'a TextBlock<'a, S>,
     /// Their first bytes. The last may have its second in the next block.
     pub leads: u64,
     /// At each first byte, the character's index in its page.
@@ -44,7 +44,7 @@ pub struct Pairs<'a, S: Simd> {
 impl<'a, S: Simd> Pairs<'a, S> {
     /// `None` where there are too few to pay for the look-up.
     #[inline(always)]
-    pub fn of(text: &'a Text<'a, S>) -> Option<Self> {
+    pub fn of(text: &'a TextBlock<'a, S>) -> Option<Self> {
         let next = text.bytes_after(1);
         let leads = text.block.within(0xC2, 0xDF) & next.within(0x80, 0xBF);
         (leads.count_ones() >= if S::IS_WIDE { 1 } else { 5 }).then(|| Self {

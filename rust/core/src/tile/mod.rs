@@ -3,10 +3,13 @@
 //! With the row ends in the text itself, a pass is a plain function from bytes to bytes: it keeps no
 //! offsets, and a row end is one more mask.
 
+mod rows;
+
 use std::ops::Range;
 
+pub use rows::{Row, Rows};
+
 use crate::simd::{BLOCK, Block, Level, Simd, dispatch, prefetch, store_positions};
-use crate::{Row, Rows};
 
 /// The byte that closes a row, and what it says about the row. Operations skip all but `Text`.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

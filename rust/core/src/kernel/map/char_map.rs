@@ -4,13 +4,13 @@ use std::mem::swap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::entry::Entry;
-use super::map::{DROP, LOOK_UP, Mapping};
 use super::memo::Memo;
-use super::pairs::Pages;
-use super::triples::Groups;
+use super::{DROP, LOOK_UP, Mapping};
 use crate::MAX_VALUE_BYTES;
 use crate::chars::{CharTable, decode_first, decode_last};
 use crate::ops::MapOp;
+use crate::scan::pairs::Pages;
+use crate::scan::triples::Groups;
 use crate::simd::{AsciiTable, Block, Simd};
 
 /// The vector tables for wider characters take as long to make as this many blocks take without them.
