@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 import pytest
 import textcleanse as tc
 from test_chains import CHAINS
-from textcleanse.operation import KINDS
+from textcleanse.ops.base import KINDS
 
 OPTIONS: dict[str, dict[str, Any]] = {
     **{kind: {"count": 6} for kind in ("keep_start", "keep_end", "drop_start", "drop_end")},

@@ -6,12 +6,12 @@ import inspect
 import json
 from pathlib import Path
 
-from textcleanse.operation import KINDS, Operation
-from textcleanse.options import REQUIRED
-from textcleanse.recipe.format import json_schema
+from textcleanse.ops.base import KINDS, Operation
+from textcleanse.ops.options import REQUIRED
+from textcleanse.recipe.schema import json_schema
 
 ROOT = Path(__file__).parents[1]
-MARKER = "<!-- The rest is written by `make docs`, from python/textcleanse/ops.py. -->\n"
+MARKER = "<!-- The rest is written by `make docs`, from python/textcleanse/ops/. -->\n"
 
 
 def _section(cls: type[Operation]) -> str:

@@ -6,7 +6,7 @@ import sys
 import threading
 
 import pytest
-from textcleanse.operation import KINDS
+from textcleanse.ops.base import KINDS
 
 
 @pytest.fixture(autouse=True)
@@ -69,7 +69,7 @@ def test_help_version_and_ops(cli):
 def test_a_missing_extra_is_named(python, tmp_path):
     code = f"""
 import sys; sys.modules["pyarrow"] = None; sys.stderr = sys.stdout
-from textcleanse.cli import main
+from textcleanse.cli.main import main
 files = [{str(tmp_path / "in.csv")!r}, "-o", {str(tmp_path / "out.parquet")!r}]
 print(main(["run", *files, "-f", "name", "--do", "trim"]))
 """

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pytest
 import textcleanse as tc
 from frames import TABLES, records, without_nulls
-from textcleanse.columns.lazy import Task
+from textcleanse.libraries.tasks import Task
 
 KEY = tc.Pipeline(["fold_latin", "trim", "lower"])
 TABLE = pa.table(

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import textcleanse as tc
 from containers import CONTAINERS, read
-from textcleanse.operation import KINDS
+from textcleanse.ops.base import KINDS
 
 LINES = (Path(__file__).parent / "cases/values.jsonl").read_text("utf-8").splitlines()
 CASES = [json.loads(line) for line in LINES]

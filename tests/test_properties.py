@@ -11,7 +11,7 @@ import randomness
 import textcleanse as tc
 from containers import read
 from textcleanse._native import code_paths
-from textcleanse.operation import KINDS
+from textcleanse.ops.base import KINDS
 
 
 def check_random_chains(seeds):

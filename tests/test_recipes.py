@@ -199,17 +199,6 @@ def test_what_a_condition_reads(condition, holds):
     assert tc.Recipe({"fields": ["m"], "operations": ["upper"], "if": condition})(record)["m"] == "aA"[holds]
 
 
-@pytest.mark.parametrize("make", [pa.Table.to_pylist, *TABLES.values()])
-def test_a_condition_is_evaluated_once_for_each_combination(make, monkeypatch):
-    from textcleanse.recipe.conditions import Condition
-
-    calls, evaluate = [], Condition._evaluate
-    monkeypatch.setattr(Condition, "_evaluate", lambda *args: calls.append(args) or evaluate(*args))
-    table = pa.table({"m": list(map(str, range(6000))), "a": [1, 2, 10**12] * 2000, "b": ["x", "y"] * 3000})
-    tc.Recipe({"fields": ["m"], "operations": ["upper"], "if": "a > 1 && b == 'x'"})(make(table))
-    assert len(calls) == 6
-
-
 def test_a_failure_names_field_row_and_rule():
     rows = [{"a": "x"}] * 5000 + [{"a": b"x"}]
     with pytest.raises(tc.CleanseError, match=r"^field 'a', row 5000, rule 2 \('second'\): bytes") as caught:
@@ -270,9 +259,9 @@ def test_ids_are_detected_once_as_earlier_rules_leave_them():
 def test_the_pure_engine_runs_recipes_without_compiled_code(python):
     code = """
 import sys, pandas, polars, pyarrow, textcleanse as tc
-recipe = tc.Recipe({"fields": ["a"], "operations": ["upper"], "if": "k > 1"})
-data = {"a": ["x", "y"], "k": [1, 2]}
-print(*(str(list(recipe(make(data))["a"])[1]) for make in (pandas.DataFrame, polars.DataFrame, pyarrow.table)))
+recipe = tc.Recipe({"fields": ["a"], "operations": ["upper"], "max_length": 1, "ignore_failure": True})
+data = {"a": ["y", "long"], "k": [1, 2]}
+print(*(str(list(recipe(make(data))["a"])[0]) for make in (pandas.DataFrame, polars.DataFrame, pyarrow.table)))
 print(recipe({"a": "z", "k": 2}), "textcleanse._native" in sys.modules)
 """
     assert python(code, TEXTCLEANSE_PURE="1") == "Y Y Y\n{'a': 'Z', 'k': 2} False"

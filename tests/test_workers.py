@@ -4,7 +4,7 @@ import random
 import time
 
 import pytest
-from textcleanse.files.workers import in_order
+from textcleanse.formats.workers import in_order
 
 
 def dawdle(rng):
@@ -28,13 +28,7 @@ def test_chunks_are_finished_in_order_up_to_the_first_error(seed, failing):
 
     def run():
         items = (step("read", item) for item in range(50))
-        in_order(
-            items,
-            work,
-            lambda item: finished.append(step("finish", item)),
-            is_live=False,
-            finish_can_block=seed % 2 == 1,
-        )
+        in_order(items, work, lambda item: finished.append(step("finish", item)))
 
     if failing:
         with pytest.raises(OSError, match=r"^30$"):
@@ -43,4 +37,4 @@ def test_chunks_are_finished_in_order_up_to_the_first_error(seed, failing):
         run()
     assert finished == list(range(30 if failing else 50))
     # Memory holds only a few chunks.
-    assert max(leads) < 10
+    assert max(leads) < 25

@@ -8,20 +8,22 @@
 
 from __future__ import annotations
 
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from textcleanse import ops, pure
 from textcleanse.errors import CleanseError, ConfigError, Error
-from textcleanse.pipeline import ENGINE, Pipeline, actions
+from textcleanse.pipeline.actions import actions
+from textcleanse.pipeline.default import Pipeline
+from textcleanse.settings import ENGINE
 
 if TYPE_CHECKING:
     from textcleanse.dictionary import Dictionary
-    from textcleanse.engines import register
     from textcleanse.files.cleansing import cleanse_file
-    from textcleanse.ids import IdType, detect_ids
-    from textcleanse.joins import JOIN_KEY, join, join_report
-    from textcleanse.recipe import Recipe, cleanse
+    from textcleanse.ids.detection import IdType, detect_ids
+    from textcleanse.matching.joins import join, join_report
+    from textcleanse.matching.keys import JOIN_KEY
+    from textcleanse.pipeline.sql import register
+    from textcleanse.recipe.recipe import Recipe, cleanse
     from textcleanse.reports.preview import preview
     from textcleanse.reports.profile import profile
 
@@ -51,11 +53,12 @@ __all__ = [
 # The names that are imported on first use, by module, so that `import textcleanse` stays quick.
 _LATE = {
     "dictionary": ("Dictionary",),
-    "engines": ("register",),
     "files.cleansing": ("cleanse_file",),
-    "ids": ("IdType", "detect_ids"),
-    "joins": ("JOIN_KEY", "join", "join_report"),
-    "recipe": ("Recipe", "cleanse"),
+    "ids.detection": ("IdType", "detect_ids"),
+    "matching.joins": ("join", "join_report"),
+    "matching.keys": ("JOIN_KEY",),
+    "pipeline.sql": ("register",),
+    "recipe.recipe": ("Recipe", "cleanse"),
     "reports.preview": ("preview",),
     "reports.profile": ("profile",),
 }
@@ -63,6 +66,8 @@ _LATE = {
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
+        from importlib import import_module
+
         for module, names in _LATE.items():
             if name in names:
                 return globals().setdefault(name, getattr(import_module(f"textcleanse.{module}"), name))

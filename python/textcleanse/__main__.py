@@ -1,3 +1,3 @@
-from textcleanse.cli import main
+from textcleanse.cli.main import program
 
-raise SystemExit(main())
+raise SystemExit(program())

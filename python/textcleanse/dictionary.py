@@ -6,14 +6,14 @@ import os
 from itertools import chain
 from typing import Any, Self
 
-from textcleanse.entries import Cells
+from textcleanse.batches import intake
+from textcleanse.batches.names import match_name
 from textcleanse.errors import CleanseError, ConfigError, located
-from textcleanse.pipeline import Pipeline
-from textcleanse.tables import as_table
-from textcleanse.tables.base import match_name
+from textcleanse.ops.entries import DictionaryTable
+from textcleanse.pipeline.default import Pipeline
 
 
-class Dictionary(Cells):
+class Dictionary(DictionaryTable):
     """Spellings for `replace_values` and `remove_values`, from a table or a list of mappings.
 
     The cells outside the `valid` column are the entries, and empty cells are skipped. Without `valid`,
@@ -25,12 +25,10 @@ class Dictionary(Cells):
     """
 
     def __init__(self, rows: Any, valid: str | None = None) -> None:
-        library, table = as_table(rows, "a dictionary")
-        names = library.names(table)
+        batch = intake.read(rows, "a dictionary")
         cells: dict[str, list[str]] = {}
-        for position, name in enumerate(names):
-            values = library.column(table, position)
-            cells[_distinct(name, cells)] = _texts(library.items(values, range(len(values))), name)
+        for field in batch.all_fields():
+            cells[_distinct(field.name, cells)] = _texts(batch.items(field, range(batch.size)), field.name)
         super().__init__(cells, valid)
 
     @classmethod
@@ -56,7 +54,7 @@ class Dictionary(Cells):
             for name, values in columns:
                 cells[_distinct(name, cells)] = _texts(values, name, "trim")
             self = cls.__new__(cls)
-            Cells.__init__(self, cells, valid and (match_name(valid, list(cells)) or valid), source, lines)
+            DictionaryTable.__init__(self, cells, valid and (match_name(valid, list(cells)) or valid), source, lines)
         return self
 
 

@@ -5,21 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-MAX_VALUE_BYTES = 256 << 20
-
-# Why a value could not be cleansed: a key of `_REASONS`, or a result's length and the `max_length` that it is past.
-Reason = str | tuple[int, int]
-
-_REASONS = {
-    "no_id": "the value holds no ID of the format",
-    "too_large": f"the value is, or grows to be, larger than the limit of {MAX_VALUE_BYTES >> 20} MiB",
-    "not_utf8": "the value is not valid UTF-8",
-    "bytes": "bytes are not text; decode them first",
-    "mapping": "a mapping is not text; name a field inside it",
-    "object": "this kind of value has no spelling as text; convert it first",
-    "too_deep": "the value is nested more than 200 deep",
-}
-
 
 class Error(ValueError):
     """The base of this package's errors."""
@@ -41,7 +26,11 @@ class CleanseError(Error):
         place: str | None = None,
     ) -> None:
         super().__init__(reason, field, row, rule, place)
-        self.reason, self.field, self.row, self.rule, self.place = reason, field, row, rule, place
+        self.reason = reason
+        self.field = field
+        self.row = row
+        self.rule = rule
+        self.place = place
 
     def moved(self, first_row: int | None) -> CleanseError:
         """The error of a batch that starts at `first_row`; with None, of one whose position is unknown."""
@@ -64,23 +53,7 @@ class MismatchError(CleanseError, ConfigError):
 
 
 class Unbuildable(Exception):
-    """An engine's report of a mistake in a step: its number, then what `Operation.problem` takes."""
-
-
-def describe(reason: Reason, *, with_length: bool = True) -> str:
-    if isinstance(reason, str):
-        return _REASONS[reason]
-    length, limit = reason
-    text = f"the result is longer than the {limit:,} characters that max_length allows"
-    return f"{text}: it has {length:,}" if with_length else text
-
-
-def row_error(reason: Reason, row: int | None) -> CleanseError:
-    return CleanseError(describe(reason), row=row)
-
-
-def too_large(size: int, row: int) -> CleanseError:
-    return CleanseError(f"{_REASONS['too_large']}: it came with {size:,} bytes", row=row)
+    """A mistake for Python to word. Of a pipeline's step: its number, then what `Operation.problem` takes."""
 
 
 @contextmanager

@@ -31,6 +31,10 @@ def flags(rows: Rows, size: int) -> bytes:
     return format(rows, f"0{size}b")[::-1].encode().translate(_TO_FLAGS)[:size]
 
 
+def lowest(rows: Rows) -> int:
+    return (rows & -rows).bit_length() - 1
+
+
 def positions(rows: Rows) -> list[int]:
     return list(compress(count(), flags(rows, rows.bit_length())))
 

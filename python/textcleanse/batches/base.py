@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from functools import cache
-from itertools import count
 from operator import ne
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from textcleanse import rows
-from textcleanse.columns import Engine, Failures
-from textcleanse.pipeline import ENGINE, Pipeline
+from textcleanse.libraries.base import ArrowColumn, Cleanser, Kind
+from textcleanse.pipeline.default import Pipeline
+from textcleanse.reasons import Failures
 from textcleanse.rows import Rows
 
 
@@ -54,19 +55,7 @@ class Write(NamedTuple):
     beside: bool
 
 
-class Grouping(Protocol):
-    @property
-    def firsts(self) -> list[int]:
-        """The first row of each group, in order."""
-
-    def __len__(self) -> int:
-        """The number of groups."""
-
-    def rows_of(self, wanted: bytes) -> bytes:
-        """The bitmap of the rows whose group has a 1 in `wanted`."""
-
-
-class Batch:
+class Batch(ABC):
     """A batch never changes the data that it was made from."""
 
     size: int
@@ -76,23 +65,34 @@ class Batch:
     # Whether a condition that cannot use an empty value takes it for a null.
     blank_is_null = False
 
+    @abstractmethod
     def names(self) -> list[str]:
-        """The top-level fields, for messages."""
-        raise NotImplementedError
+        """The top-level fields."""
 
     def all_fields(self) -> list[Field]:
         return self.fetch(self.names())
 
+    @abstractmethod
     def text_fields(self, new_columns: bool) -> list[Field]:
         """What `"*"` means in a rule with or without `new_columns`. A field is absent where it holds no text."""
-        raise NotImplementedError
 
-    def fetch(self, names: Sequence[str]) -> list[Field]:
-        raise NotImplementedError
+    @abstractmethod
+    def fetch(self, names: Sequence[str]) -> list[Field]: ...
 
-    def cleanse(self, field: Field, engine: Engine, wanted: Rows) -> tuple[Any, Failures]:
+    @abstractmethod
+    def items(self, field: Field, positions: Sequence[int]) -> list[Any]:
+        """Python values, None where the field is absent. `positions` are in order."""
+
+    def kind(self, field: Field) -> Kind:
+        return "objects"
+
+    def arrow(self, field: Field) -> ArrowColumn | None:
+        """Its values in Arrow memory, if that takes little work."""
+        return None
+
+    @abstractmethod
+    def cleanse(self, field: Field, pipeline: Cleanser, wanted: Rows) -> tuple[Any, Failures]:
         """The result for `store`, and the failures. Rows outside `wanted` may be cleansed too."""
-        raise NotImplementedError
 
     def results(self, write: Write, positions: Sequence[int]) -> list[Any]:
         """Some of a write's values in Python."""
@@ -104,58 +104,16 @@ class Batch:
         before = as_text()(self.items(write.source, positions))
         return sum(map(ne, before, self.results(write, positions)))
 
+    @abstractmethod
     def blocked(self, target: str) -> Rows:
         """The rows where something that is not an object stands in the way of `target`."""
-        raise NotImplementedError
 
-    def store(self, writes: Sequence[Write]) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def store(self, writes: Sequence[Write]) -> None: ...
 
-    def assign(self, name: str, value: Any, chosen: Rows) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def assign(self, name: str, value: Any, chosen: Rows) -> None: ...
 
+    @abstractmethod
     def remove(self, field: Field, chosen: Rows, everywhere: bool) -> None:
         """`everywhere` says that the recipe removes it from every row, whatever the data."""
-        raise NotImplementedError
-
-    def items(self, field: Field, positions: Sequence[int]) -> list[Any]:
-        """Python values, None where the field is absent."""
-        raise NotImplementedError
-
-    def kind(self, field: Field) -> str:
-        """A `tables.Kind`."""
-        return "objects"
-
-    def arrow(self, field: Field) -> Any | None:
-        """An Arrow producer whose rows are equal only where the field's are, if one is at hand."""
-        return None
-
-
-def group_rows(batch: Batch, fields: Sequence[Field], values_of: Callable[[int], Sequence[Any]]) -> Grouping:
-    """Groups rows that are equal in `fields`. `values_of` gives one field's Python values, by its place."""
-    columns = [batch.arrow(field) for field in fields] if ENGINE == "rust" else []
-    if columns and all(column is not None for column in columns):
-        from textcleanse._native import Groups
-
-        return Groups(columns)
-    return ListGrouping(list(map(values_of, range(len(fields)))), batch.size)
-
-
-class ListGrouping:
-    """Groups rows by Python values, with no loop in Python."""
-
-    def __init__(self, columns: Sequence[Sequence[Any]], size: int) -> None:
-        # With their types, since 1, 1.0 and True are equal.
-        keys = list(zip(*columns, *(map(type, column) for column in columns), strict=True)) if columns else [()] * size
-        try:
-            self.firsts = sorted(dict(zip(reversed(keys), count(size - 1, -1))).values())
-            codes = dict(zip(map(keys.__getitem__, self.firsts), count()))
-            self._codes: Sequence[int] = list(map(codes.__getitem__, keys))
-        except TypeError:
-            self._codes = self.firsts = list(range(size))
-
-    def __len__(self) -> int:
-        return len(self.firsts)
-
-    def rows_of(self, wanted: bytes) -> bytes:
-        return rows.bitmap(rows.where(map(wanted.__getitem__, self._codes)), len(self._codes))

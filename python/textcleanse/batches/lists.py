@@ -10,16 +10,16 @@ from typing import Any
 
 from textcleanse import rows
 from textcleanse.batches.base import Batch, Field, Write
-from textcleanse.columns import Engine, Failures
 from textcleanse.errors import CleanseError
+from textcleanse.libraries.base import Cleanser, Kind, Nesting
+from textcleanse.reasons import Failures
 from textcleanse.rows import Rows
-from textcleanse.tables.base import Library
 
 
 class ListBatch(Batch):
     has_schema = True
 
-    def __init__(self, library: Library, lists: Any, batch_of: Callable[[Any], Batch]) -> None:
+    def __init__(self, library: Nesting, lists: Any, batch_of: Callable[[Any], Batch]) -> None:
         """`batch_of` makes a batch of a column that has a row for each item."""
         self._library = library
         self._lists = lists
@@ -41,15 +41,21 @@ class ListBatch(Batch):
     def _row_of(self, item: int) -> int:
         return bisect_right(self._starts, item) - 1
 
+    def names(self) -> list[str]:
+        return self.of_items.names()
+
+    def text_fields(self, new_columns: bool) -> list[Field]:
+        return self.fetch([field.name for field in self.of_items.text_fields(new_columns)])
+
     def fetch(self, names: Sequence[str]) -> list[Field]:
         return [
             Field(field.name, None, rows.first(self.size)) if field.values is None else Field(field.name, field, 0)
             for field in self.of_items.fetch(names)
         ]
 
-    def cleanse(self, field: Field, engine: Engine, wanted: Rows) -> tuple[Any, Failures]:
+    def cleanse(self, field: Field, pipeline: Cleanser, wanted: Rows) -> tuple[Any, Failures]:
         try:
-            result, failures = self.of_items.cleanse(field.values, engine, self._items_in(wanted))
+            result, failures = self.of_items.cleanse(field.values, pipeline, self._items_in(wanted))
         except CleanseError as error:
             raise CleanseError(error.reason, row=error.row and self._row_of(error.row)) from None
         by_row = {self._row_of(item): reason for item, reason in reversed(failures)}
@@ -78,5 +84,5 @@ class ListBatch(Batch):
         values, starts = self.of_items.items(field.values, range(self.of_items.size)), self._starts
         return [values[starts[row] : starts[row + 1]] or None for row in positions]
 
-    def kind(self, field: Field) -> str:
+    def kind(self, field: Field) -> Kind:
         return "list"

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 from textcleanse import rows
 from textcleanse.batches.base import Batch, Write
-from textcleanse.columns.base import MAX_DEPTH
-from textcleanse.columns.spelling import as_cell
 from textcleanse.errors import ConfigError
+from textcleanse.libraries.spelling import as_cell
+from textcleanse.settings import MAX_DEPTH
 
 Record = dict[Any, Any]
 

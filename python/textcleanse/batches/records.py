@@ -12,8 +12,10 @@ from textcleanse import rows
 from textcleanse.batches import paths
 from textcleanse.batches.base import Batch, Field, Write
 from textcleanse.batches.paths import Record
-from textcleanse.columns import Engine, Failures, ListColumn
 from textcleanse.errors import CleanseError
+from textcleanse.libraries.base import Cleanser
+from textcleanse.libraries.builtin import cleanse_list
+from textcleanse.reasons import Failures
 from textcleanse.rows import Rows
 
 
@@ -63,6 +65,16 @@ class RecordBatch(Batch):
     def names(self) -> list[str]:
         return [key for key in dict.fromkeys(chain.from_iterable(self.records)) if isinstance(key, str)]
 
+    def all_fields(self) -> list[Field]:
+        """Also those whose keys are not text, which no rule can name."""
+        keys = dict.fromkeys(chain.from_iterable(self.records))
+        return [
+            self._fetch(key)
+            if isinstance(key, str)
+            else Field(str(key), list(map(dict.get, self.records, repeat(key))), 0)
+            for key in keys
+        ]
+
     def text_fields(self, new_columns: bool) -> list[Field]:
         fields = []
         for name in self.names():
@@ -91,13 +103,12 @@ class RecordBatch(Batch):
     def _select(self, items: list[Any], chosen: Rows) -> list[Any]:
         return items if chosen.bit_count() == self.size else list(compress(items, rows.flags(chosen, self.size)))
 
-    def cleanse(self, field: Field, engine: Engine, wanted: Rows) -> tuple[Any, Failures]:
+    def cleanse(self, field: Field, pipeline: Cleanser, wanted: Rows) -> tuple[Any, Failures]:
         if wanted.bit_count() == self.size:
-            result, failures = ListColumn(field.values).cleanse(engine)
-            return result.data, failures
+            return cleanse_list(field.values, pipeline)
         values: list[Any] = [None] * self.size
         _consume(map(values.__setitem__, rows.positions(wanted), self._select(field.values, wanted)))
-        return self.cleanse(field._replace(values=values), engine, rows.first(self.size))
+        return self.cleanse(field._replace(values=values), pipeline, rows.first(self.size))
 
     def blocked(self, target: str) -> Rows:
         return rows.where(map(paths.is_blocked, self.records, repeat(target))) if "." in target else 0

@@ -8,13 +8,25 @@ from typing import Any, NamedTuple
 from textcleanse import rows
 from textcleanse.batches.base import Batch, Field, Write, as_text
 from textcleanse.batches.lists import ListBatch
+from textcleanse.batches.names import match_name
 from textcleanse.batches.paths import splits
 from textcleanse.batches.records import RecordBatch
-from textcleanse.columns import Engine, Failures
-from textcleanse.columns.spelling import as_cell, is_null
-from textcleanse.errors import CleanseError, ConfigError, MismatchError, brief, describe
+from textcleanse.errors import CleanseError, ConfigError, MismatchError, brief
+from textcleanse.libraries.base import (
+    ArrowColumn,
+    Buildable,
+    Cleanser,
+    Editable,
+    HoldsObjects,
+    Kind,
+    Nesting,
+    Part,
+    Table,
+    Values,
+)
+from textcleanse.libraries.spelling import as_cell, is_null
+from textcleanse.reasons import Failures, describe
 from textcleanse.rows import Rows
-from textcleanse.tables.base import Library, Part, match_name
 
 _FITS = {str: ("text",), bool: ("bool",), int: ("int", "float"), float: ("float",)}
 
@@ -53,8 +65,10 @@ class _Nested(NamedTuple):
 class TableBatch(Batch):
     has_schema = True
 
-    def __init__(self, library: Library, table: Any) -> None:
-        self.library, self.table, self.size = library, table, len(table)
+    def __init__(self, library: Editable, table: Table) -> None:
+        self.library = library
+        self.table = table
+        self.size = len(table)
         self.blank_is_null = library.blank_is_null
         # The positions of the columns that any rule has asked for.
         self.touched: set[int | None] = set()
@@ -67,20 +81,21 @@ class TableBatch(Batch):
         """The columns as they now are, each with its values."""
         return [Part(column.name, column.source, self.values_of(column)) for column in self.columns]
 
-    def finish(self) -> Any:
+    def finish(self) -> Table:
+        assert isinstance(self.library, Buildable)
         return self.library.build(self.table, self.parts())
 
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
 
-    def values_of(self, column: Column) -> Any:
+    def values_of(self, column: Column) -> Values:
         return self.library.column(self.table, column.source or 0) if column.values is None else column.values
 
     def field_of(self, column: Column) -> Field:
         return Field(column.name, column, 0)
 
     def holds_text(self, column: Column) -> bool:
-        return self.library.holds_text(self.table, column.source, column.values)
+        return self.library.holds_text(self.values_of(column))
 
     def _find(self, name: str) -> Column | None:
         if self.library.forgives_names:
@@ -93,7 +108,7 @@ class TableBatch(Batch):
 
     def _inside(self, name: str) -> _Inside | None:
         """The column that a dotted name reaches into."""
-        if not self.library.has_nested_fields or self._find(name):
+        if not isinstance(self.library, Nesting) or self._find(name):
             return None
         for parent, rest in splits(name):
             if not (column := self._find(parent)):
@@ -106,8 +121,19 @@ class TableBatch(Batch):
                 return _Inside(column, f"{_CELL}.{rest}")
         return None
 
+    @property
+    def _nesting(self) -> Nesting:
+        """The library, once `_inside` has found a column."""
+        assert isinstance(self.library, Nesting)
+        return self.library
+
+    def _objects(self, cells: list[Any], like: Values) -> Values:
+        assert isinstance(self.library, HoldsObjects)
+        return self.library.objects(cells, like)
+
     def _open(self, column: Column) -> Batch:
-        library, values = self.library, self.values_of(column)
+        library = self._nesting
+        values = self.values_of(column)
         if library.kind(values) == "struct":
             return TableBatch(library, library.open(values))
         if library.kind(values) == "list":
@@ -120,14 +146,14 @@ class TableBatch(Batch):
         """The column that `_open` made `inner` of, after an edit. None if it has no field left."""
         if isinstance(inner, RecordBatch):
             cells = zip(self.library.items(old, range(self.size)), inner.records, strict=True)
-            return self.library.objects([cell if new[_CELL] is None else new[_CELL] for cell, new in cells], old)
+            return self._objects([cell if new[_CELL] is None else new[_CELL] for cell, new in cells], old)
         of_fields = inner.of_items if isinstance(inner, ListBatch) else inner
         assert isinstance(of_fields, TableBatch)
         if not of_fields.columns:
             return None
         if isinstance(inner, ListBatch):
-            return self.library.regroup(of_fields.values_of(of_fields.columns[0]), old)
-        return self.library.close(of_fields.finish(), old, filled)
+            return self._nesting.regroup(of_fields.values_of(of_fields.columns[0]), old)
+        return self._nesting.close(of_fields.finish(), old, filled)
 
     def _edit(self, column: Column, filled: Rows, edit: Callable[[Batch], None]) -> None:
         """Edit the fields inside a column. A null parent stays null, except in the rows that are `filled`."""
@@ -143,7 +169,8 @@ class TableBatch(Batch):
     def text_fields(self, new_columns: bool) -> list[Field]:
         found = list(filter(self.holds_text, self.columns))
         self.touched.update(column.source for column in found)
-        return list(map(self.field_of, found))
+        spared = (self.library.rows_without_text(self.values_of(column)) for column in found)
+        return [Field(column.name, column, 0, spared=rest) for column, rest in zip(found, spared, strict=True)]
 
     def fetch(self, names: Sequence[str]) -> list[Field]:
         return list(map(self._fetch, names))
@@ -158,13 +185,24 @@ class TableBatch(Batch):
                 return Field(name, _Nested(inside.column, inner, field), field.absent, field.excused | _hollow(inner))
         return Field(name, None, rows.first(self.size))
 
-    def cleanse(self, field: Field, engine: Engine, wanted: Rows) -> tuple[Any, Failures]:
+    def cleanse(self, field: Field, pipeline: Cleanser, wanted: Rows) -> tuple[Any, Failures]:
         if not isinstance(nested := field.values, _Nested):
-            return self.library.cleanse(self.values_of(field.values), engine)
-        result, failures = nested.batch.cleanse(nested.field, engine, wanted)
-        return result if nested.batch.has_schema else self.library.objects(
-            result, self.values_of(nested.column)
-        ), failures
+            return self._cleanse_column(self.values_of(field.values), pipeline, field.spared)
+        result, failures = nested.batch.cleanse(nested.field, pipeline, wanted)
+        if nested.batch.has_schema:
+            return result, failures
+        return self._objects(result, self.values_of(nested.column)), failures
+
+    def _cleanse_column(self, values: Values, pipeline: Cleanser, spared: Rows) -> tuple[Values, Failures]:
+        if spared and spared.bit_count() == self.size:
+            return values, []
+        result, failures = self.library.cleanse(values, pipeline)
+        if not spared:
+            return result, failures
+        is_spared = rows.flags(spared, self.size)
+        return self.library.choose(spared, values, result), [
+            failure for failure in failures if not is_spared[failure[0]]
+        ]
 
     def results(self, write: Write, positions: Sequence[int]) -> list[Any]:
         return self.library.items(write.result, positions)
@@ -230,10 +268,11 @@ class TableBatch(Batch):
             column.values = values
             column.overwritten |= filled
             return
-        if not after and self.library.can_nest(self.table) and "." in name and not self._find(name.partition(".")[0]):
+        makes_structs = isinstance(self.library, Nesting) and self.library.makes_structs
+        if makes_structs and not after and "." in name and not self._find(name.partition(".")[0]):
             name, *inner = name.split(".")
             for key in reversed(inner):
-                values = self.library.close(self.library.single(key, values), None, filled)
+                values = self._nesting.close(self._nesting.single(key, values), None, filled)
         self.columns.insert(self.columns.index(after) + 1 if after else len(self.columns), Column(name, None, values))
 
     def assign(self, name: str, value: Any, chosen: Rows) -> None:
@@ -245,11 +284,9 @@ class TableBatch(Batch):
         old = None if kind == "null" else old
         if value is None and old is not None:
             return self._place(column, name, self.library.choose(rows.first(self.size) ^ chosen, old, None), chosen)
+        fitting_kinds = ("null", "objects", *_FITS.get(type(value), ("other", "struct", "list", "map")))
         try:
-            if (
-                kind not in ("null", "objects", *_FITS.get(type(value), ("other", "struct", "list")))
-                and not self.library.spells_values
-            ):
+            if kind not in fitting_kinds and not self.library.converts_values:
                 raise ValueError
             constant = self.library.constant(value, self.table, old)
         except ValueError:
@@ -273,13 +310,15 @@ class TableBatch(Batch):
             return nested.batch.items(nested.field, positions)
         return [None] * len(positions) if nested is None else self.library.items(self.values_of(nested), positions)
 
-    def kind(self, field: Field) -> str:
+    def kind(self, field: Field) -> Kind:
         if isinstance(column := field.values, _Nested):
             return column.batch.kind(column.field)
-        kind = self.library.kind(self.values_of(column))
-        return "text" if kind == "objects" and self.size and self.holds_text(column) else kind
+        values = self.values_of(column)
+        kind = self.library.kind(values)
+        may_be_text = kind == "objects" and self.size and self.holds_text(column)
+        return "text" if may_be_text and not self.library.rows_without_text(values) else kind
 
-    def arrow(self, field: Field) -> Any | None:
+    def arrow(self, field: Field) -> ArrowColumn | None:
         if isinstance(nested := field.values, _Nested):
             return nested.batch.arrow(nested.field)
         return None if nested is None else self.library.arrow(self.values_of(nested))

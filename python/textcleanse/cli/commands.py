@@ -10,18 +10,26 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TextIO
 
 from textcleanse.cli.steps import parse_steps
-from textcleanse.display import Report, counted, visible
+from textcleanse.display.blocks import counted
+from textcleanse.display.report import Report
+from textcleanse.display.values import visible
 from textcleanse.errors import ConfigError
-from textcleanse.formats.base import Reading
+from textcleanse.formats.base import Guess, Reading
 from textcleanse.formats.io.output import Outputs, is_same_file, write_text
 from textcleanse.formats.io.permissions import Origin
 
 if TYPE_CHECKING:
-    from textcleanse.recipe import Rules
+    from textcleanse.recipe.applying import Rules
 
 
 def tell(line: str) -> None:
     write_text(f"{visible(line)}\n", sys.stderr)
+
+
+def _tell_notes(notes: list[str], is_quiet: bool) -> None:
+    for note in notes:
+        if not is_quiet or isinstance(note, Guess):
+            tell(f"note: {note}")
 
 
 def _reading(args: Namespace) -> dict[str, Any]:
@@ -29,7 +37,7 @@ def _reading(args: Namespace) -> dict[str, Any]:
 
 
 def _rules(args: Namespace) -> Rules:
-    from textcleanse.recipe import Recipe, one_rule
+    from textcleanse.recipe.recipe import Recipe, one_rule
 
     if args.recipe and not (args.field or args.do or args.new_columns):
         return Recipe.load(args.recipe)
@@ -100,15 +108,15 @@ def run(args: Namespace) -> None:
     finally:
         if progress:
             progress.close()
-    # A guess that could be wrong is told even when asked for quiet.
-    for note in counts.notes:
-        if not args.quiet or "--encoding" in note:
-            tell(f"note: {note}")
+    _tell_notes(counts.notes, args.quiet)
     if not args.quiet:
-        tell(counted(counts.rows, "row") + f", {counts.rejected:,} rejected to {args.rejects}" * bool(args.rejects))
+        rejected = f", {counts.rejected:,} rejected to {args.rejects}" if args.rejects else ""
+        tell(counted(counts.rows, "row") + rejected)
         for field, changed in counts.changed.items():
             found = counts.ids.get(field)
-            ids = f"; IDs detected: {found.name}" + f" {found.format}" * (found.format != found.name) if found else ""
+            ids = f"; IDs detected: {found.name}" if found else ""
+            if found and found.format != found.name:
+                ids += f" {found.format}"
             tell(f"  {field}: {changed:,} changed{ids}")
 
 
@@ -144,8 +152,8 @@ def profile(args: Namespace) -> None:
 
 def join(args: Namespace) -> None:
     from textcleanse.files.joining import Input, Joining, join_files
-    from textcleanse.joins.keys import JOIN_KEY, key_fields
-    from textcleanse.pipeline import Pipeline
+    from textcleanse.matching.keys import JOIN_KEY, key_fields
+    from textcleanse.pipeline.default import Pipeline
 
     if args.left == args.right == "-":
         raise ConfigError("only one of the two files can be standard input")
@@ -156,9 +164,7 @@ def join(args: Namespace) -> None:
     key = Pipeline(parse_steps(args.key, "--key")) if args.key else JOIN_KEY
     joining = Joining(args.how, key, args.multiple)
     report, notes = join_files((left, right), joining, args.output, args.output_format, args.formulas)
-    for note in notes:
-        if not args.quiet or "--encoding" in note:
-            tell(f"note: {note}")
+    _tell_notes(notes, args.quiet)
     if not args.quiet:
         _show(report, sys.stderr)
 
@@ -167,8 +173,8 @@ def ops(args: Namespace) -> None:
     from inspect import cleandoc
     from textwrap import fill
 
-    from textcleanse.operation import KINDS, operation_class
-    from textcleanse.options import REQUIRED
+    from textcleanse.ops.base import KINDS, operation_class
+    from textcleanse.ops.options import REQUIRED
 
     for cls in [operation_class(args.name)] if args.name else KINDS.values():
         options = [name if kind.default is REQUIRED else f"[{name}]" for name, kind in cls.options.items()]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from textcleanse.errors import ConfigError, located
-from textcleanse.operation import Operation, operation_class
+from textcleanse.ops.base import Operation, operation_class
 
 
 def parse_steps(text: str, flag: str = "--do") -> list[Operation]:

@@ -7,7 +7,8 @@ from functools import cache
 
 import jinja2
 
-from textcleanse.display import Block, visible
+from textcleanse.display.blocks import Block
+from textcleanse.display.values import visible
 
 
 @cache

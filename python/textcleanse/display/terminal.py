@@ -7,7 +7,8 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, zip_longest
 
-from textcleanse.display import Bar, Block, Cell, Heading, Note, Piece, Table, Value, visible
+from textcleanse.display.blocks import Bar, Block, Cell, Heading, Note, Table
+from textcleanse.display.values import Piece, Value, visible
 
 _COLOURS = {"removed": "31;4", "added": "32;4", "note": "2", "heading": "1", "warning": "33", "bar": "36"}
 _BAR_WIDTH = 20

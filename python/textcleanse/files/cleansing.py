@@ -17,8 +17,9 @@ from textcleanse.formats.io.streams import STANDARD_STREAM, Sink
 from textcleanse.formats.names import TEXT_FORMATS, split_name
 from textcleanse.formats.names import output_format as format_for
 from textcleanse.formats.opening import open_source
-from textcleanse.options import Choice
-from textcleanse.recipe import Recipe, Rules
+from textcleanse.ops.options import Choice
+from textcleanse.recipe.applying import Rules
+from textcleanse.recipe.recipe import Recipe
 from textcleanse.recipe.rules import named_fields
 
 Path = str | os.PathLike[str]
@@ -66,7 +67,7 @@ def cleanse_file(
             _rejects_file(outputs, rejects) as rejects_file,
         ):
             writer = source.writer(out, writing) or _converter(source, out, writing)
-            return Job(rules, source, writer, rejects_file, progress).run(outputs.can_block)
+            return Job(rules, source, writer, rejects_file, progress).run()
 
 
 def as_rules(recipe: RecipeLike) -> Rules:

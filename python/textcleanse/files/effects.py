@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from textcleanse.batches.names import name_key
 from textcleanse.formats.base import Effects
 from textcleanse.recipe.rules import Assign, Remove, Rule
-from textcleanse.tables.base import name_key
 
 
 def effects_of(rules: Sequence[Rule]) -> Effects:

@@ -7,8 +7,8 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from textcleanse._native import ArrowData
-from textcleanse.base_pipeline import BasePipeline
 from textcleanse.batches.base import as_text
+from textcleanse.batches.names import match_name
 from textcleanse.errors import MismatchError, unknown
 from textcleanse.extras import import_extra
 from textcleanse.files.cleansing import about_file
@@ -23,14 +23,16 @@ from textcleanse.formats.io.streams import Sink
 from textcleanse.formats.json.values import Number
 from textcleanse.formats.names import SEPARATORS, output_format, split_name
 from textcleanse.formats.opening import open_source, read_columns
-from textcleanse.joins import JoinReport, join
-from textcleanse.joins.keys import key_pipeline, plan_join
-from textcleanse.joins.multiple import Multiple
-from textcleanse.tables.base import How, match_name
+from textcleanse.libraries.base import How
+from textcleanse.matching.join_report import JoinReport
+from textcleanse.matching.joins import join
+from textcleanse.matching.keys import key_pipeline, plan_join
+from textcleanse.matching.multiple import Multiple
+from textcleanse.pipeline.base import BasePipeline
 
 pa = import_extra("pyarrow", "arrow", "joining files")
 
-from textcleanse.tables.pyarrow import LIBRARY  # noqa: E402
+from textcleanse.libraries.pyarrow import TABLES  # noqa: E402
 
 
 class _Joined(NamedTuple):
@@ -70,7 +72,7 @@ class _File:
         def take(values: Any) -> Any:
             if isinstance(values, list):
                 return [None if at is None else values[at] for at in positions]
-            return LIBRARY.take(values, rows)
+            return TABLES.take(values, rows)
 
         return [
             _Joined(name, take(values), self.format in SEPARATORS)
@@ -130,7 +132,12 @@ def join_files(
         compressed(outputs.open(output, may_replace_input=True), split_name(output).compression) as out,
     ):
         _write(columns, len(pairs), out, writing)
-    notes = [f"{path}: {note}" for (path, *_), side in zip(inputs, (left, right), strict=True) for note in side.notes]
+    # A guess stays one.
+    notes = [
+        type(note)(f"{path}: {note}")
+        for (path, *_), side in zip(inputs, (left, right), strict=True)
+        for note in side.notes
+    ]
     return JoinReport(left.keys, right.keys, key_pipeline(joining.key)), notes
 
 

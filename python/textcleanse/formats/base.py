@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from textcleanse.errors import CleanseError, ConfigError, located
-from textcleanse.options import Choice, Count, Switch
+from textcleanse.ops.options import Choice, Count, Switch
 
 if TYPE_CHECKING:
     from textcleanse._native import CsvChunk, JsonChunk
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from textcleanse.formats.io.codecs import Codec
     from textcleanse.formats.io.input import Input
     from textcleanse.formats.io.streams import Sink
-    from textcleanse.tables.base import Part
+    from textcleanse.libraries.base import Part
 
 Rendered = TypeVar("Rendered")
 
@@ -80,6 +81,12 @@ class Excerpt(NamedTuple):
     text: Any
 
 
+class Guess(str):
+    """A note about a guess that could be wrong. It is told even where quiet is asked for."""
+
+    __slots__ = ()
+
+
 class RowFaults(Exception):
     """Rows that cannot be written. A writer collects and raises them, and is called again once they are rejected."""
 
@@ -98,7 +105,7 @@ class RowFaults(Exception):
             raise self
 
 
-class Chunk:
+class Chunk(ABC):
     """Some whole rows of a file. A recipe works on its batch."""
 
     batch: Batch
@@ -111,8 +118,8 @@ class Chunk:
         """What is no row, and why."""
         return []
 
-    def excerpts(self, rows: list[int]) -> list[Excerpt]:
-        raise NotImplementedError
+    @abstractmethod
+    def excerpts(self, rows: list[int]) -> list[Excerpt]: ...
 
     def offsets(self) -> Iterable[int]:
         """The offset of every row."""
@@ -159,20 +166,21 @@ class TextChunk(Chunk):
         return [Excerpt(offset, self.codec.text(raw)) for offset, raw in self.parsed.excerpts(rows)]
 
 
-class Writer(Generic[Rendered]):
+class Writer(ABC, Generic[Rendered]):
+    @abstractmethod
     def render(self, chunk: Chunk, rejected: list[int]) -> Rendered:
         """The part of the work that can run on any thread. `rejected` are in order. It may raise `RowFaults`."""
-        raise NotImplementedError
 
+    @abstractmethod
     def write(self, rendered: Rendered) -> None:
         """Called for each chunk in order, and at least once."""
-        raise NotImplementedError
 
     def finish(self) -> None:
         """Called only if all went well."""
+        return
 
 
-class Source:
+class Source(ABC):
     # What `first_line` and a chunk's extent count.
     unit = "line"
     first_line = 1
@@ -187,22 +195,23 @@ class Source:
         # What was guessed or passed over, for the user to see.
         self.notes: list[str] = []
 
+    @abstractmethod
     def chunks(self, least_rows: int = 0) -> Iterator[Callable[[], Chunk]]:
         """At least one. Each comes as the work of making it, which can run on any thread.
 
         The first holds `least_rows` if the file does, unless there is a `sample`.
         """
-        raise NotImplementedError
 
     def sample(self, rows: int) -> Batch | None:
         return None
 
     def check_names(self) -> None:
         """Raise if the columns' names cannot be put in another format."""
+        return
 
+    @abstractmethod
     def writer(self, out: Sink, writing: Writing) -> Writer[Any] | None:
         """One that keeps all else in the file as it is, if the output's format allows that."""
-        raise NotImplementedError
 
     def progress(self) -> float | None:
         """The part that has been read, if that is known."""

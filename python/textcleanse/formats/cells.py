@@ -9,15 +9,14 @@ from textcleanse import rows
 from textcleanse._native import ArrowData, cell_kinds
 from textcleanse.batches.base import Field, Unreadable
 from textcleanse.batches.table import Column, TableBatch
-from textcleanse.columns import ArrowColumn, Engine, Failures, ListColumn
-from textcleanse.columns.spelling import spell
 from textcleanse.formats.sample import DATE, NOTHING, NUMBER, TEXT
-from textcleanse.pipeline import ENGINE
+from textcleanse.libraries.base import Cleanser, Kind
+from textcleanse.libraries.builtin import Lists
+from textcleanse.libraries.spelling import spell
+from textcleanse.reasons import Failures
 from textcleanse.rows import Rows
-from textcleanse.tables.base import Kind, Library
+from textcleanse.settings import KIND_SAMPLE_ROWS
 
-# A column's first values say whether it is one of text, or of numbers and dates.
-_SAMPLE_ROWS = 1000
 _ONE_FOR_TEXT = bytes.maketrans(bytes([NOTHING, NUMBER, DATE, TEXT]), b"\0\0\0\1")
 _LATE_TEXT = 'the column began with numbers or dates, so "*" made no new column for it; name it as a field'
 
@@ -31,7 +30,7 @@ def _kinds(values: ArrowData | Sequence[Any]) -> bytes:
 
 def holds_text(values: Sequence[Any]) -> bool:
     """Whether a column's first values are anything but numbers and dates."""
-    kinds = _kinds(values[:_SAMPLE_ROWS])
+    kinds = _kinds(values[:KIND_SAMPLE_ROWS])
     return TEXT in kinds or not kinds.strip(bytes([NOTHING]))
 
 
@@ -90,7 +89,7 @@ class CellBatch(TableBatch):
         known = self._text_columns.begins_with_text
         if column.source not in known:
             cells = self.table.column(column.source)
-            positions = rows.positions(rows.first(min(self.size, _SAMPLE_ROWS)) & ~cells.spared)
+            positions = rows.positions(rows.first(min(self.size, KIND_SAMPLE_ROWS)) & ~cells.spared)
             known[column.source] = holds_text(self.library.items(cells.values, positions))
         return known[column.source]
 
@@ -111,44 +110,21 @@ class CellBatch(TableBatch):
             fields.append(field)
         return fields
 
-    def cleanse(self, field: Field, engine: Engine, wanted: Rows) -> tuple[Any, Failures]:
-        result, failures = super().cleanse(field, engine, wanted)
-        if not field.spared:
-            return result, failures
-        is_spared = rows.flags(field.spared, self.size)
-        kept = self.library.choose(field.spared, self.values_of(field.values), result)
-        return kept, [(row, reason) for row, reason in failures if not is_spared[row]]
 
+class ListCells(Lists):
+    """The columns of a `CellTable`, each a list."""
 
-class ListCells(Library):
-    """A column is a list."""
-
-    forgives_names = blank_is_null = spells_values = True
-    has_nested_fields = False
-
-    def names(self, table: CellTable) -> list[str]:
-        return table.names
+    forgives_names = True
+    blank_is_null = True
+    converts_values = True
 
     def column(self, table: CellTable, position: int) -> Any:
         return table.column(position).values
 
-    def kind(self, values: Any) -> Kind:
-        return "objects"
-
-    def items(self, values: Any, positions: Sequence[int]) -> list[Any]:
-        return list(map(values.__getitem__, positions))
-
-    def arrow(self, values: Any) -> Any | None:
-        return None
-
-    def choose(self, chosen: Rows, values: Any, others: Any | None) -> Any:
-        pairs = zip(others or [None] * len(values), values, strict=True)
-        return list(map(tuple.__getitem__, pairs, rows.flags(chosen, len(values))))
-
-    def constant(self, value: Any, table: CellTable, like: Any | None) -> Any:
+    def constant(self, value: object, table: CellTable, like: Any | None) -> Any:
         if isinstance(value, list | dict):
             raise ValueError
-        return [value] * len(table)
+        return super().constant(value, table, like)
 
 
 class TextCells(ListCells):
@@ -163,19 +139,11 @@ class TextCells(ListCells):
     def arrow(self, values: Any) -> Any | None:
         return values
 
-    def cleanse(self, values: ArrowData, engine: Engine) -> tuple[Any, Failures]:
-        return cleanse_cells(values, engine)
+    def cleanse(self, values: ArrowData, pipeline: Cleanser) -> tuple[Any, Failures]:
+        return pipeline._cleanse_arrow(values)
 
     def choose(self, chosen: Rows, values: ArrowData, others: Any | None) -> Any:
         return values.choose(rows.bitmap(chosen, len(values)), others)
 
     def constant(self, value: Any, table: CellTable, like: Any | None) -> Any:
         return ArrowData.from_list([spell(one) for one in super().constant(value, table, like)[:1]] * len(table))
-
-
-def cleanse_cells(values: ArrowData, engine: Engine) -> tuple[ArrowData, Failures]:
-    if ENGINE == "rust":
-        result, failures = ArrowColumn(values).cleanse(engine)
-        return result.data, failures
-    listed, failures = ListColumn(values.to_list()).cleanse(engine)
-    return ArrowData.from_list(listed.data), failures

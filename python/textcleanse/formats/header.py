@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from textcleanse.batches.names import name_key
 from textcleanse.formats.sample import Row, Sample
-from textcleanse.tables.base import name_key
 
 SEARCHED_ROWS = 60
 # More rows than this, each as full as the header, are data and not titles.

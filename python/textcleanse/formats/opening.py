@@ -9,11 +9,12 @@ from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
 from textcleanse.errors import CleanseError, ConfigError, MismatchError
-from textcleanse.formats.base import Reading, RowFaults, Source
+from textcleanse.formats.base import Chunk, Reading, RowFaults, Source
 from textcleanse.formats.io.encoding import announced
 from textcleanse.formats.io.input import Input
 from textcleanse.formats.io.streams import STANDARD_STREAM
 from textcleanse.formats.names import FORMATS, SEPARATORS, WORKBOOKS, chosen_format, format_called, split_name
+from textcleanse.formats.walk import Place, walk
 
 # Parquet's is followed by the first byte of a page header. A zip that is still one here is a workbook.
 _MAGIC = {b"PAR1\x15": "parquet", b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xls"}
@@ -82,11 +83,13 @@ def read_columns(source: Source, together: Callable[[list[Any]], Any]) -> WholeF
 
     source.check_names()
     parts: dict[tuple[str, int], list[Any]] = {}
-    line, lines = source.first_line, array("q")
-    for make in source.chunks():
-        chunk, seen, faults = make(), Counter[str](), RowFaults()
+    lines = array("q")
+
+    def add(chunk: Chunk, place: Place) -> None:
         for excerpt, reason in chunk.broken():
-            raise CleanseError(f"{source.unit} {line + excerpt.offset}: {reason}")
+            raise CleanseError(f"{place.name(excerpt.offset)}: {reason}")
+        faults = RowFaults()
+        seen = Counter[str]()
         found = {}
         for name, _, values in chunk.columns(faults):
             seen[name] += 1
@@ -94,9 +97,10 @@ def read_columns(source: Source, together: Callable[[list[Any]], Any]) -> WholeF
             # Records can bring a new key at any time, and lack any.
             parts.setdefault((name, seen[name]), [[None] * len(lines)] if lines else [])
         for row in sorted(faults.errors):
-            raise faults.errors[row].at(f"{source.unit} {line + chunk.excerpts([row])[0].offset}")
+            raise faults.errors[row].at(place.name(chunk.excerpts([row])[0].offset))
         for key, column in parts.items():
             column.append(found[key] if key in found else [None] * chunk.batch.size)
-        lines.extend(map(line.__add__, chunk.offsets()))
-        line += chunk.extent()
+        lines.extend(map(place.line.__add__, chunk.offsets()))
+
+    walk(source, lambda chunk: chunk, add, in_threads=False)
     return WholeFile([(name, together(column)) for (name, _), column in parts.items()], lines)

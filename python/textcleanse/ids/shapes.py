@@ -6,8 +6,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from textcleanse.id_format import MAX_BYTES, escape
 from textcleanse.ids import lookalikes
+from textcleanse.ops.id_format import escape
+from textcleanse.settings import MAX_ID_FORMAT_BYTES
 
 _TOKEN = re.compile(r"[^\W_]+(?:[-/._][^\W_]+)*")
 _SEPARATOR = re.compile(r"([-/._])")
@@ -58,7 +59,7 @@ def _is_mixed(token: str) -> bool:
 
 
 def _may_be_id(token: str) -> bool:
-    if token.isalpha() or not token.isascii() or not 5 <= len(token) <= MAX_BYTES or not _is_mixed(token):
+    if token.isalpha() or not token.isascii() or not 5 <= len(token) <= MAX_ID_FORMAT_BYTES or not _is_mixed(token):
         return False
     enough_digits = token.translate(_KINDS).count("0") >= (3 if len(token) < 6 else 2 if len(token) < 8 else 1)
     return enough_digits and not lookalikes.TOKEN.fullmatch(token) and not lookalikes.is_page_range(token)

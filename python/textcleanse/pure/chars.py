@@ -7,7 +7,7 @@ from typing import Any
 
 import regex
 
-from textcleanse.options import compose
+from textcleanse.ops.options import compose
 from textcleanse.pure.engine import Step
 
 SPACE = r"\p{White_Space}"

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from textcleanse.columns import Failures
-from textcleanse.errors import MAX_VALUE_BYTES, Unbuildable, too_large
-from textcleanse.options import whole_text
+from textcleanse.errors import Unbuildable
+from textcleanse.ops.options import whole_text
+from textcleanse.reasons import Failures, too_large
+from textcleanse.settings import MAX_VALUE_BYTES
 
 Step = Callable[[str], str | None]
 
 
 class Failure(Exception):
-    """A value that cannot be cleansed. Its argument is an `errors.Reason`."""
+    """A value that cannot be cleansed. Its argument is an `reasons.Reason`."""
 
 
 def check_size(length: int) -> None:
@@ -26,6 +27,11 @@ class Engine:
     _steps: list[Step]
     _for_null: str | None
     _max_length: int | None
+
+    if TYPE_CHECKING:
+        # `BasePipeline` has it.
+        @property
+        def can_fail(self) -> bool: ...
 
     def __new__(cls, steps: list[tuple[str, dict[str, Any]]], null_is_empty: bool, max_length: int | None) -> Self:
         # Imported late: they load the `regex` package, which the Rust engine has no use for.
@@ -82,6 +88,11 @@ class Engine:
         return results, others, failures
 
     def _cleanse_arrow(self, column: Any) -> tuple[Any, Failures]:
+        if hasattr(column, "from_list") and column.is_text:
+            # The extension's own columns, as files have them, need no pyarrow.
+            results, _, failures = self._cleanse_list(column.to_list())
+            return column.from_list(results), failures
+
         from textcleanse.pure import arrow
 
         return arrow.cleanse(self, column)

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable
 from typing import Any
 
-from textcleanse.options import compose
+from textcleanse.ops.options import compose
 from textcleanse.pure.chars import SHAPER, SPACE, one_of, pattern, substitute
 from textcleanse.pure.engine import Step
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 import regex
 
-from textcleanse.options import compose
+from textcleanse.ops.options import compose
 from textcleanse.pure.chars import pattern
 from textcleanse.pure.engine import Failure, Step
 

@@ -9,7 +9,7 @@ from typing import Literal
 
 from anyascii import anyascii
 
-from textcleanse.options import compose
+from textcleanse.ops.options import compose
 from textcleanse.pure.chars import SPACE, pattern
 from textcleanse.pure.engine import Step, check_size
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from itertools import islice
 
-from textcleanse.errors import MAX_VALUE_BYTES
 from textcleanse.pure.chars import SPACE, pattern
 from textcleanse.pure.engine import Step, check_size
+from textcleanse.settings import MAX_VALUE_BYTES
 
 _clusters = pattern(r"\X").findall
 _spaces = pattern(SPACE).finditer

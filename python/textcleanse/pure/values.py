@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from textcleanse.errors import Unbuildable
-from textcleanse.options import compose
+from textcleanse.ops.options import compose
 from textcleanse.pure import patterns
 from textcleanse.pure.chars import APOSTROPHE, SPACE, one_of, pattern
 from textcleanse.pure.engine import Step, check_size

@@ -7,24 +7,23 @@ from collections.abc import Mapping
 from typing import Any
 
 from textcleanse import ops
-from textcleanse.entries import Cells
 from textcleanse.errors import ConfigError, brief, located, unknown
-from textcleanse.id_format import KNOWN_TYPES
-from textcleanse.operation import Operation, operation_class, parse_operation
-from textcleanse.options import compose
-from textcleanse.pipeline import Pipeline, actions
-from textcleanse.recipe import format
-from textcleanse.recipe.format import Word, check
+from textcleanse.ops.base import Operation, operation_class, parse_operation
+from textcleanse.ops.entries import DictionaryTable
+from textcleanse.ops.id_format import KNOWN_TYPES
+from textcleanse.ops.options import compose
+from textcleanse.pipeline.actions import actions
+from textcleanse.pipeline.default import Pipeline
+from textcleanse.recipe import schema
 from textcleanse.recipe.rules import EVERY_TEXT_FIELD, Address, Assign, Cleanse, Remove, Rule
-
-# YAML aliases can name a handler list many times over at each level.
-MAX_RULES = 10_000
+from textcleanse.recipe.schema import Word, check
+from textcleanse.settings import DEFAULT_MAX_LENGTH, MAX_HANDLER_DEPTH, MAX_RULES
 
 
 class Compiler:
     """`config` is the recipe as plain data, with every value in its own type."""
 
-    def __init__(self, given: object, folder: str = "", loaded: Mapping[str, Cells] | None = None) -> None:
+    def __init__(self, given: object, folder: str = "", loaded: Mapping[str, DictionaryTable] | None = None) -> None:
         if isinstance(given, list | tuple) or (isinstance(given, Mapping) and _kinds(given)):
             given = {"rules": given}
         elif not isinstance(given, Mapping):
@@ -32,11 +31,12 @@ class Compiler:
             raise ConfigError(
                 f"a recipe is a mapping with 'rules', a list of rules or one rule, not {brief(given)}{hint}"
             )
-        self.config = check(format.RECIPE, given)
+        self.config = check(schema.RECIPE, given)
         if ("rules" in self.config) == ("processors" in self.config):
             raise ConfigError("a recipe needs 'rules' (or 'processors'), once")
         listed = self.config.pop("rules", None) or self.config.pop("processors", None) or []
-        self.dictionaries, self._count = dict(loaded or {}), 0
+        self.dictionaries = dict(loaded or {})
+        self._count = 0
         declared = self.config["dictionaries"] = self.config.get("dictionaries") or {}
         for name, source in declared.items():
             with located(f"dictionary {brief(name)}"):
@@ -45,13 +45,13 @@ class Compiler:
         if not declared:
             del self.config["dictionaries"]
 
-    def _declare(self, name: str, source: object, folder: str) -> dict[str, Any] | Cells:
+    def _declare(self, name: str, source: object, folder: str) -> dict[str, Any] | DictionaryTable:
         from textcleanse.dictionary import Dictionary
 
-        if isinstance(source, Cells):
+        if isinstance(source, DictionaryTable):
             return self.dictionaries.setdefault(name, source)
         keys = check(
-            format.DICTIONARY, {"path": os.fspath(source)} if isinstance(source, str | os.PathLike) else source
+            schema.DICTIONARY, {"path": os.fspath(source)} if isinstance(source, str | os.PathLike) else source
         )
         if ("path" in keys) == ("rows" in keys):
             raise ConfigError("needs either 'path' or 'rows'")
@@ -66,8 +66,8 @@ class Compiler:
     def _rules(
         self, listed: list[object], parent: Address, ignores_missing: bool
     ) -> tuple[tuple[Rule, ...], list[dict[str, Any]]]:
-        if len(parent) // 2 > format.MAX_HANDLER_DEPTH and listed:
-            raise ConfigError(f"{_label(parent[:1], None)}: handlers go at most {format.MAX_HANDLER_DEPTH} deep")
+        if len(parent) // 2 > MAX_HANDLER_DEPTH and listed:
+            raise ConfigError(f"{_label(parent[:1], None)}: handlers go at most {MAX_HANDLER_DEPTH} deep")
         compiled = [self._rule(given, (*parent, number), ignores_missing) for number, given in enumerate(listed)]
         return tuple(rule for rule, _ in compiled), [config for _, config in compiled]
 
@@ -79,8 +79,9 @@ class Compiler:
             kind, body = _kind_and_body(given, is_handler=len(address) > 1)
         tag = body.get("tag") if isinstance(body, Mapping) else None
         with located(label := _label(address, tag)):
-            keys = check((format.FLAT_RULES | format.NESTED_RULES)[kind], body)
-            action, condition = self._action(kind, keys), None
+            keys = check((schema.FLAT_RULES | schema.NESTED_RULES)[kind], body)
+            action = self._action(kind, keys)
+            condition = None
             if keys.get("if") is not None:
                 from textcleanse.recipe.conditions import Condition
 
@@ -104,7 +105,7 @@ class Compiler:
             keys.get("ignore_failure", False),
             **handlers,
         )
-        return rule, keys if kind in format.FLAT_RULES else {kind: keys}
+        return rule, keys if kind in schema.FLAT_RULES else {kind: keys}
 
     def _action(self, kind: str, keys: dict[str, Any]) -> Cleanse | Assign | Remove:
         if kind == "set":
@@ -113,19 +114,18 @@ class Compiler:
             return Remove(keys["field"])
         if kind == "clean":
             return Cleanse((keys["field"],), Pipeline([_clean_operation(keys)]), keys.get("target_field"))
-        fields, null, new_columns = (
-            check_fields(keys["fields"]),
-            keys.get("null", "preserve"),
-            keys.get("new_columns", False),
-        )
+        fields = check_fields(keys["fields"])
+        null = keys.get("null", "preserve")
+        new_columns = keys.get("new_columns", False)
         if kind == "operations":
             operations = [self._operation(given, number) for number, given in enumerate(keys["operations"], 1)]
             keys["operations"] = list(map(self._operation_config, operations))
-            pipeline = Pipeline(operations, null=null, max_length=keys.get("max_length", format.DEFAULT_MAX_LENGTH))
+            pipeline = Pipeline(operations, null=null, max_length=keys.get("max_length", DEFAULT_MAX_LENGTH))
             return Cleanse(fields, pipeline, None, new_columns)
 
         switches = dict(keys["actions"])
-        wanted, id_types = switches.pop("extract_id", False), keys.get("id_types")
+        wanted = switches.pop("extract_id", False)
+        id_types = keys.get("id_types")
         pipeline = actions(**switches, null=null, max_length=keys.get("max_length"))
         for name in id_types or () if fields != EVERY_TEXT_FIELD else ():
             if name.strip().casefold() not in [field.strip().casefold() for field in fields]:
@@ -137,7 +137,8 @@ class Compiler:
             and wanted[0] not in (*KNOWN_TYPES, "Misc-ID")
         ):
             # With one format there is nothing to detect: a column without it stays as it is.
-            pipeline, wanted = Pipeline([ops.ExtractId(wanted[0])]) + pipeline, False
+            pipeline = Pipeline([ops.ExtractId(wanted[0])]) + pipeline
+            wanted = False
         return Cleanse(
             fields, pipeline, None, new_columns, tuple(wanted) if isinstance(wanted, list) else wanted, id_types
         )
@@ -173,16 +174,16 @@ def check_fields(names: list[str]) -> tuple[str, ...]:
 
 
 def _kinds(given: Mapping[Any, Any]) -> list[str]:
-    return [kind for kind in (*format.FLAT_RULES, *format.NESTED_RULES, "fields") if kind in given]
+    return [kind for kind in (*schema.FLAT_RULES, *schema.NESTED_RULES, "fields") if kind in given]
 
 
 def _kind_and_body(given: object, is_handler: bool) -> tuple[str, Any]:
-    allowed = [*format.FLAT_RULES, *(format.NESTED_RULES if is_handler else ["clean"])]
+    allowed = [*schema.FLAT_RULES, *(schema.NESTED_RULES if is_handler else ["clean"])]
     if not isinstance(given, Mapping):
         raise ConfigError(f"a rule is a mapping with one of {', '.join(allowed)}; not {brief(given)}")
     kinds = [kind for kind in _kinds(given) if kind != "fields"]
     if not kinds:
-        known = {key for keys in format.FLAT_RULES.values() for key in keys}
+        known = {key for keys in schema.FLAT_RULES.values() for key in keys}
         stray = next((key for key in given if key not in known), None)
         raise ConfigError(
             f"a rule needs one of {', '.join(allowed)}" if stray is None else unknown("kind of rule", stray, allowed)
@@ -192,12 +193,12 @@ def _kind_and_body(given: object, is_handler: bool) -> tuple[str, Any]:
     [kind] = kinds
     if kind not in allowed:
         raise ConfigError(f"{kind} is only for on_success and on_failure")
-    if kind in format.NESTED_RULES and len(given) > 1:
+    if kind in schema.NESTED_RULES and len(given) > 1:
         raise ConfigError(
             f"{brief(next(key for key in given if key != kind))} stands beside {kind}; "
             f"a {kind} rule has its keys inside"
         )
-    return kind, given if kind in format.FLAT_RULES else given[kind]
+    return kind, given if kind in schema.FLAT_RULES else given[kind]
 
 
 def _label(address: Address, tag: object) -> str:

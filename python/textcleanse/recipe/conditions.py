@@ -1,156 +1,165 @@
-"""The `if` of a rule: a CEL expression, evaluated once for each distinct combination of the fields that it reads.
-
-Each field in the expression is swapped for a variable of its own before CEL sees it. That tells which
-fields it reads, lets an absent one be null, and allows names that CEL reserves, such as `type`.
-"""
+"""The `if` of a rule: a CEL expression. The extension parses and evaluates it, and here it meets a batch."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from textcleanse.columns.spelling import Unspellable, as_cell, spell
-from textcleanse.errors import ConfigError, MismatchError, brief
-from textcleanse.options import whole_text
+from textcleanse import _native, rows
+from textcleanse.batches.base import Batch, Field
+from textcleanse.errors import ConfigError, MismatchError, Unbuildable, brief, unknown
+from textcleanse.libraries.spelling import Unspellable, as_cell, spell
+from textcleanse.ops.options import whole_text
+from textcleanse.rows import Rows
 
-_STRING = r"""[rR]?(?:'{3}.*?'{3}|"{3}.*?"{3})|[rR](?:'[^']*'|"[^"]*")|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
-_NAME = r"[^\W\d]\w*+"
-_KEY = r"""'[^'\\]*'|"[^"\\]*\""""
-_PATH = rf"{_NAME}(?!\s*\()(?:\s*\.\s*{_NAME}(?!\s*\()|\s*\[\s*(?:{_KEY})\s*\])*"
-_PIECE = re.compile(
-    rf"(?P<key>{_KEY})\s+in\s+ctx\b(?!\s*[.\[])|[bB]?(?:{_STRING})|//[^\n]*|\d\w*|\.\s*{_NAME}"
-    rf"|has\s*\(\s*(?P<tested>{_PATH})\s*\)|(?P<path>{_PATH})|{_NAME}",
-    re.DOTALL,
-)
-_LOOP_VARIABLE = re.compile(rf"\.\s*(?:all|exists|exists_one|map|filter)\s*\(\s*({_NAME})")
-_TYPE_NAMES = {"bool", "bytes", "double", "int", "list", "map", "null_type", "string", "uint"}
-_MOST_REMEMBERED = 10_000
+_MISTAKES = {
+    "syntax": "{source}: {detail}",
+    "function": "{source}: there is no function {detail}",
+    "ctx": "{source}: name a field of ctx, as in ctx.level or ctx['unit price']",
+    "not_boolean": "{source} does not give true or false",
+    "mismatch": "{source} mixes text with a number or a boolean; convert one with int(), double() or string()",
+}
+# The fields under it tell a handler about the failure that it handles.
+_FAILURE = "_ingest"
 
 
 class Read(NamedTuple):
-    field: str
+    # The field's name, with those of the objects that it is in.
+    path: list[str]
     # Whether it asks only if the field is there.
+    is_test: bool
+
+    @property
+    def name(self) -> str:
+        return ".".join(self.path)
+
+
+class Source(NamedTuple):
+    """Where a read finds its values in a batch."""
+
+    read: Read
+    # None for what a handler is told about a failure.
+    field: Field | None
+    # Under which the value is, if the field holds maps.
+    keys: Sequence[str] = ()
+
+
+class Input(NamedTuple):
+    """As the extension takes a column."""
+
+    # A list, or Arrow memory.
+    values: object
+    keys: Sequence[str] = ()
+    # Whether the condition sees only if there is a value that is not null.
     is_test: bool = False
+
+
+class Verdicts(NamedTuple):
+    holding: Rows
+    # The rows in which it cannot be evaluated, and why in one of them.
+    failing: Rows
+    reason: Callable[[int], str]
 
 
 class Condition:
     def __init__(self, source: str) -> None:
-        self.source, self.reads = source, list[Read]()
-        self._own = {"true", "false", "in", *_LOOP_VARIABLE.findall(source)}
-        if re.search(r"\btype\s*\(", source):
-            self._own |= _TYPE_NAMES
-        self._rewritten = _PIECE.sub(self._rewrite, source)
+        self._shown = brief(source)
         try:
-            self._program = self._compile({})
-        except RuntimeError as error:
-            raise ConfigError(f"{brief(source)}: {_explain(error)}") from None
-        except ImportError:
-            raise ConfigError("a condition needs the CEL library: pip install cel-expr-python") from None
-        if self._program.return_type().name() not in ("BOOL", "DYN"):
-            raise ConfigError(f"{brief(source)} does not give true or false")
-        self._checked: set[tuple[int, str]] = set()
-        self._verdicts: dict[tuple[Any, ...], bool | str] = {}
+            self._compiled = _native.Condition(source)
+        except Unbuildable as error:
+            mistake, detail = error.args
+            detail = detail if detail.isprintable() else ascii(detail)
+            raise ConfigError(_MISTAKES[mistake].format(source=self._shown, detail=detail)) from None
+        self._reads = [Read(*read) for read in self._compiled.reads()]
 
-    def _rewrite(self, piece: re.Match[str]) -> str:
-        if piece["key"]:
-            return self._variable(Read(piece["key"][1:-1], is_test=True))
-        if not (path := piece["tested"] or piece["path"]):
-            return piece[0]
-        keys = [name or key[1:-1] for key, name in re.findall(rf"({_KEY})|({_NAME})", path)]
-        if keys[0] in self._own:
-            return piece[0]
-        if keys == ["null"]:
-            # Without a type it can be compared with a column that has one.
-            return "dyn(null)"
-        if keys == ["ctx"]:
-            raise ConfigError(f"{brief(self.source)}: name a field of ctx, as in ctx.level or ctx['unit price']")
-        return self._variable(Read(".".join(keys[keys[0] == "ctx" :]), is_test=bool(piece["tested"])))
+    def sources(self, batch: Batch) -> list[Source]:
+        """One for each read. In a table, it is an error if a column is missing or has the wrong type."""
+        fields = batch.fetch([read.name for read in self._reads])
+        sources = []
+        for number, (read, field) in enumerate(zip(self._reads, fields, strict=True)):
+            if read.path[0] == _FAILURE and len(read.path) > 1:
+                sources.append(Source(read, None))
+            elif batch.has_schema and field.values is None:
+                sources.append(_in_map(batch, read) or _missing(batch, read, field))
+            else:
+                if batch.has_schema and not read.is_test:
+                    self._check_kind(number, batch.kind(field))
+                sources.append(Source(read, field))
+        return sources
 
-    def _variable(self, read: Read) -> str:
-        if read not in self.reads:
-            self.reads.append(read)
-        return f"_{self.reads.index(read)}"
-
-    def _compile(self, types: Mapping[int, str]) -> Any:
-        from cel_expr_python import cel
-        from cel_expr_python.ext import ext_strings
-
-        variables = {f"_{at}": getattr(cel.Type, types.get(at, "DYN")) for at in range(len(self.reads))}
-        return cel.NewEnv(variables=variables, extensions=[ext_strings.ExtStrings()]).compile(self._rewritten)
-
-    def check_column(self, at: int, kind: str) -> None:
-        """Refuse to compare text with a number or a switch, which CEL would call false in every row."""
-        declared = {"text": "STRING", "int": "INT", "float": "DOUBLE", "bool": "BOOL"}.get(kind)
-        if not declared or self.reads[at].is_test or (at, kind) in self._checked:
+    def _check_kind(self, number: int, kind: str) -> None:
+        if self._compiled.takes(number, kind):
             return
-        try:
-            self._compile({at: declared})
-        except RuntimeError as error:
-            name = self.reads[at].field
-            written = name if re.fullmatch(rf"{_NAME}(?:\.{_NAME})*", name) else f"ctx[{name!r}]"
-            if kind == "text":
-                advice = (
-                    f"the column holds text; to compare it with a number, write int({written}) or double({written})"
-                )
-                raise MismatchError(f"if {brief(self.source)}: {advice} ({_explain(error)})", name) from None
-            if re.search(r"applied to '[^']*\bstring\b", str(error)):
-                advice = f"the column does not hold text; to compare it with text, write string({written})"
-                raise MismatchError(f"if {brief(self.source)}: {advice}", name) from None
-        self._checked.add((at, kind))
+        name = self._reads[number].name
+        written = name if re.fullmatch(r"[^\W\d]\w*(\.[^\W\d]\w*)*", name) else f"ctx[{name!r}]"
+        if kind == "text":
+            advice = f"the column holds text; to compare it with a number, write int({written}) or double({written})"
+        else:
+            advice = f"the column does not hold text; to compare it with text, write string({written})"
+        raise MismatchError(f"if {self._shown}: {advice}", name)
 
-    def verdict(self, values: Sequence[Any], blank_is_null: bool) -> bool | str:
-        """True, false, or why it cannot be evaluated. `values` has one for each of `reads`."""
-        key = (*values, *map(type, values), blank_is_null)
-        try:
-            known = self._verdicts.get(key)
-        except TypeError:
-            return self._evaluate(values, blank_is_null)
-        if known is None:
-            known = self._evaluate(values, blank_is_null)
-            if len(self._verdicts) < _MOST_REMEMBERED and all(not isinstance(v, str) or len(v) < 200 for v in values):
-                self._verdicts[key] = known
-        return known
-
-    def _evaluate(self, values: Sequence[Any], blank_is_null: bool) -> bool | str:
-        try:
-            plain = [_plain(value, 0) for value in values]
-        except Unspellable:
-            return f"if {brief(self.source)}: it reads a value that is nested too deep or has no spelling"
-        result = self._program.eval(data={f"_{at}": value for at, value in enumerate(plain)})
-        if isinstance(value := result.value(), bool):
-            return value
-        if None in plain or (blank_is_null and "" in plain):
-            return False
-        why = _explain(value) if result.type().name() == "ERROR" else "it does not give true or false"
-        seen = ", ".join(f"{read.field} is {brief(value)}" for read, value in zip(self.reads, plain, strict=True))
-        return f"if {brief(self.source)} cannot be evaluated where {seen}: {why}"
+    def evaluate(
+        self, batch: Batch, sources: list[Source], chosen: Rows, about_failure: Callable[[str], list[str | None]]
+    ) -> Verdicts:
+        """`about_failure` gives the column for a name such as `_ingest.on_failure_message`."""
+        inputs = [
+            _input(batch, source, source.field)
+            if source.field
+            else Input(about_failure(source.read.name), (), source.read.is_test)
+            for source in sources
+        ]
+        bitmap = rows.bitmap(chosen, batch.size)
+        holding, reasons = self._compiled.evaluate(inputs, bitmap, batch.size, batch.blank_is_null, _plain)
+        return Verdicts(
+            rows.of_bitmap(holding),
+            rows.at(reasons, batch.size) if reasons else 0,
+            lambda row: f"if {self._shown} cannot be evaluated{reasons[row]}",
+        )
 
 
-def _plain(value: Any, depth: int) -> Any:
-    """A value as CEL takes it. Times are their ISO 8601 text."""
+def _in_map(batch: Batch, read: Read) -> Source | None:
+    for length in range(1, len(read.path)):
+        [parent] = batch.fetch([".".join(read.path[:length])])
+        if parent.values is not None and batch.kind(parent) == "map":
+            return Source(read, parent, read.path[length:])
+    return None
+
+
+def _missing(batch: Batch, read: Read, field: Field) -> Source:
+    if not read.is_test:
+        raise MismatchError(f"if: {unknown('column', read.name, batch.names())}")
+    return Source(read, field)
+
+
+def _input(batch: Batch, source: Source, field: Field) -> Input:
+    is_test = source.read.is_test
+    # In a record a null is there. A table has a null where a record would have nothing.
+    if field.values is None or (is_test and not batch.has_schema):
+        present = rows.bitmap(rows.first(batch.size) & ~field.absent, batch.size)
+        return Input(_native.ArrowData.from_bitmap(present, batch.size) if is_test else [None] * batch.size)
+    column = batch.arrow(field)
+    if column is not None and _native.Condition.reads_arrow(data := _native.ArrowData(column)):
+        return Input(data, source.keys, is_test)
+    return Input(batch.items(field, range(batch.size)), source.keys, is_test)
+
+
+def _plain(value: Any) -> object:
+    """A value of a type that the extension does not know, as one that it does. Times are their ISO 8601 text."""
     if isinstance(value, str):
-        # The library would cut the text off at a NUL.
-        return whole_text(value).replace("\0", "\ufffd")
-    if value is None or isinstance(value, bool | bytes):
-        return value
+        return whole_text(value)
     if isinstance(value, int):
-        return int(value) if -(2**63) <= value < 2**64 else float(Decimal(value))
-    if isinstance(value, float | Decimal):
-        return None if value != value else float(value)
-    if depth > 200:
-        raise Unspellable("too_deep")
+        return int(value)
+    if isinstance(value, Decimal):
+        return None if value.is_nan() else float(value)
     if isinstance(value, Mapping):
-        return {_plain(key, depth + 1): _plain(item, depth + 1) for key, item in value.items()}
+        return dict(value)
     if (cell := as_cell(value)) is not None:
-        return [_plain(item, depth + 1) for item in cell]
-    is_numpy_number = type(value).__module__ == "numpy" and value.dtype.kind in "biuf"
-    return _plain(value.item(), depth) if is_numpy_number else spell(value)
-
-
-def _explain(error: object) -> str:
-    """The library's message without its status code, and without positions in the rewritten expression."""
-    line = str(error).partition("\n")[0]
-    line = re.sub(r"^[A-Z_]+: (?:ERROR: <input>:-?\d+:-?\d+: )?| \[[A-Z_]+\]$| \(in container ''\)", "", line)
-    return line if line.isprintable() else ascii(line)
+        return list(cell)
+    if type(value).__module__ == "numpy" and value.dtype.kind in "biuf":
+        return value.item()
+    try:
+        return spell(value)
+    except Unspellable:
+        return NotImplemented

@@ -5,11 +5,9 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from textcleanse.errors import MAX_VALUE_BYTES, ConfigError, brief
-from textcleanse.recipe.format import Word
-
-# An alias costs a few bytes and can stand for a whole tree, and so on at each level.
-_MOST_ALIASED_NODES = 1_000_000
+from textcleanse.errors import ConfigError, brief
+from textcleanse.recipe.schema import Word
+from textcleanse.settings import MAX_ALIASED_VALUES, MAX_VALUE_BYTES
 
 
 def read(path: str) -> object:
@@ -62,12 +60,12 @@ def _yaml(text: str) -> object:
     from ruamel.yaml import YAML, YAMLError
     from ruamel.yaml.nodes import MappingNode, ScalarNode
 
-    budget = len(text) + _MOST_ALIASED_NODES
+    budget = len(text) + MAX_ALIASED_VALUES
 
     def build(node: Any) -> Any:
         nonlocal budget
         if (budget := budget - 1 - (len(node.value) >> 8)) < 0:
-            raise ConfigError(f"its aliases stand for more than {_MOST_ALIASED_NODES:,} values")
+            raise ConfigError(f"its aliases stand for more than {MAX_ALIASED_VALUES:,} values")
         if isinstance(node, ScalarNode):
             return node.value if node.style else Word(node.value)
         if not isinstance(node, MappingNode):

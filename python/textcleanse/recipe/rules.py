@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from textcleanse.ops import ExtractId
-from textcleanse.pipeline import Pipeline
+from textcleanse.pipeline.default import Pipeline
 
 if TYPE_CHECKING:
     from textcleanse.recipe.conditions import Condition
@@ -30,8 +30,13 @@ class Cleanse:
         id_types: Mapping[str, str] | None = None,
     ) -> None:
         """`extract_id` is a switch, or the type names and formats to look for."""
-        self.fields, self.pipeline, self.target, self.new_columns = fields, pipeline, target, new_columns
-        self.extract_id, self.id_types, self._by_format = extract_id, id_types, dict[str, Pipeline]()
+        self.fields = fields
+        self.pipeline = pipeline
+        self.target = target
+        self.new_columns = new_columns
+        self.extract_id = extract_id
+        self.id_types = id_types
+        self._by_format: dict[str, Pipeline] = {}
 
     @property
     def detects(self) -> bool:

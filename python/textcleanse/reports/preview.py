@@ -10,13 +10,17 @@ from typing import Any
 
 from textcleanse import rows
 from textcleanse.batches.base import Batch, Write, as_text
-from textcleanse.display import Bar, Block, Cell, Heading, Note, Report, Table, Value, counted
+from textcleanse.display.blocks import Bar, Block, Cell, Heading, Note, Table, counted
+from textcleanse.display.report import Report
+from textcleanse.display.values import Value
+from textcleanse.errors import CleanseError
 from textcleanse.files.cleansing import RecipeLike, about_file, as_rules
-from textcleanse.files.job import prime
+from textcleanse.files.job import walk_with_sample
 from textcleanse.files.wildcards import Wildcards
-from textcleanse.formats.base import Reading
+from textcleanse.formats.base import Chunk, Reading
 from textcleanse.formats.opening import open_source
-from textcleanse.recipe import Rules
+from textcleanse.formats.walk import Place
+from textcleanse.recipe.applying import Rules
 from textcleanse.recipe.rules import Address, Rule, named_fields
 from textcleanse.recipe.run import Run
 
@@ -24,20 +28,23 @@ from textcleanse.recipe.run import Run
 _MOST_DISTINCT = 200_000
 _EXAMPLES = 4
 _VARIED_EXAMPLES = 8
-Text = str | None
+_Shown = str | None
 
 
 class _Effect:
     """What one rule does to one field."""
 
     def __init__(self, field: str, rule: Rule) -> None:
-        self.field, self.rule, self.values, self.changed = field, rule, 0, 0
-        self.lost = {"empty": Counter[Text](), "null": Counter[Text]()}
+        self.field = field
+        self.rule = rule
+        self.values = 0
+        self.changed = 0
+        self.lost = {"empty": Counter[_Shown](), "null": Counter[_Shown]()}
         self.lost_counts = Counter[str]()
-        self._results: dict[Text, Text] = {}
+        self._results: dict[_Shown, _Shown] = {}
         self._is_sample = False
 
-    def add(self, before: list[Text], after: list[Text]) -> None:
+    def add(self, before: list[_Shown], after: list[_Shown]) -> None:
         self.values += len(before)
         for (old, new), count in Counter(zip(before, after, strict=True)).items():
             if len(self._results) < _MOST_DISTINCT:
@@ -51,23 +58,22 @@ class _Effect:
                     if old in self.lost[kind] or len(self.lost[kind]) < 1000:
                         self.lost[kind][old] += count
 
-    def merges(self) -> dict[Text, list[Text]]:
+    def merges(self) -> dict[_Shown, list[_Shown]]:
         shared = {new for new, count in Counter(self._results.values()).items() if count > 1 and new}
-        groups: dict[Text, list[Text]] = {new: [] for new in self._results.values() if new in shared}
+        groups: dict[_Shown, list[_Shown]] = {new: [] for new in self._results.values() if new in shared}
         for old, new in self._results.items():
             if new in shared:
                 groups[new].append(old)
         return groups
 
-    def regret(self) -> tuple[int, int]:
+    def risk(self) -> tuple[int, int]:
         """How much there is to look at twice: text that is lost, then values that merge."""
-        return sum(count for lost in self.lost.values() for old, count in lost.items() if old and old.strip()), len(
-            self.merges()
-        )
+        emptied = sum(count for lost in self.lost.values() for old, count in lost.items() if old and old.strip())
+        return emptied, len(self.merges())
 
-    def _varied(self) -> list[tuple[Text, Text]]:
+    def _varied(self) -> list[tuple[_Shown, _Shown]]:
         """Changes that differ in which kinds of character go and come."""
-        kinds: dict[Any, tuple[Text, Text]] = {}
+        kinds: dict[Any, tuple[_Shown, _Shown]] = {}
         changes = [(old, new) for old, new in self._results.items() if old != new and old and new]
         for old, new in changes[:: len(changes) // 3000 + 1]:
             gone = frozenset(
@@ -81,7 +87,8 @@ class _Effect:
         ]
 
     def blocks(self) -> Iterator[Block]:
-        merges, within = self.merges(), f" (among the first {_MOST_DISTINCT:,} distinct values)" * self._is_sample
+        merges = self.merges()
+        within = f" (among the first {_MOST_DISTINCT:,} distinct values)" if self._is_sample else ""
         merged = sum(map(len, merges.values()))
         yield Heading(self.field, ", ".join(filter(None, [self.rule.label, counted(self.values, "value")])))
         counts = [("change", self.changed), *((f"become {kind}", self.lost_counts[kind]) for kind in self.lost)]
@@ -114,34 +121,36 @@ class _Effect:
 
 class Preview(Report):
     def __init__(self, path: str, rules: Rules, reading: Reading) -> None:
-        self.title, self._rows, self._failed = f"Preview of {os.path.basename(path)}", 0, 0
+        self.title = f"Preview of {os.path.basename(path)}"
+        self._rows = 0
+        self._failed = 0
         self._effects: dict[tuple[Address, str], _Effect] = {}
         self._first_failures: list[str] = []
         self._wildcards = Wildcards()
-        run = Run(rules.rules, True, self._observe)
+        self._run = Run(rules.rules, collects_failures=True, observe=self._observe)
         with about_file(path), open_source(path, reading, named_fields(rules.rules)) as source:
             self.origin = source.input.origin
-            line = source.first_line
-            for make in prime(rules, source, run):
-                chunk = make()
-                failures = [(excerpt.offset, reason) for excerpt, reason in chunk.broken()]
-                self._failed += len(failures)
-                for failure in run.apply(chunk.batch):
-                    self._failed += failure.rows.bit_count()
-                    row, error = min(failure.errors().items())
-                    failures.append((chunk.excerpts([row])[0].offset, str(error)))
-                room = _EXAMPLES - len(self._first_failures)
-                self._first_failures += [
-                    f"{source.unit} {line + offset}: {why}" for offset, why in sorted(failures)[:room]
-                ]
-                line, self._rows = line + chunk.extent(), self._rows + chunk.batch.size
+            walk_with_sample(source, self._run, self._try_rules, self._note_failures, in_threads=False)
             self._wildcards.check()
-        ids = [
-            f"{name} holds IDs: {found.name}, {found.format}"
-            for types in run.detected.values()
-            for name, found in types.items()
-        ]
-        self._notes = source.notes + ids
+        self._notes = list(source.notes)
+        for types in self._run.detected.values():
+            self._notes += [f"{name} holds IDs: {found.name}, {found.format}" for name, found in types.items()]
+
+    def _try_rules(self, chunk: Chunk) -> list[tuple[int, str]]:
+        """The offset and the message of some rows that fail."""
+        self._rows += chunk.batch.size
+        examples = [(excerpt.offset, reason) for excerpt, reason in chunk.broken()]
+        self._failed += len(examples)
+        for failure in self._run.apply(chunk.batch):
+            self._failed += failure.rows.bit_count()
+            row = rows.lowest(failure.rows)
+            error = CleanseError(failure.reason_in(row), failure.field, None, failure.rule.label)
+            examples.append((chunk.excerpts([row])[0].offset, str(error)))
+        return sorted(examples)
+
+    def _note_failures(self, examples: list[tuple[int, str]], place: Place) -> None:
+        room = _EXAMPLES - len(self._first_failures)
+        self._first_failures += [f"{place.name(offset)}: {message}" for offset, message in examples[:room]]
 
     def _observe(self, batch: Batch, rule: Rule, writes: Sequence[Write]) -> None:
         self._wildcards.observe(batch, rule, writes)
@@ -162,7 +171,7 @@ class Preview(Report):
             blocks += map(Note, self._first_failures)
         return blocks + [
             block
-            for effect in sorted(self._effects.values(), key=_Effect.regret, reverse=True)
+            for effect in sorted(self._effects.values(), key=_Effect.risk, reverse=True)
             for block in effect.blocks()
         ]
 
@@ -172,7 +181,7 @@ def preview(path: str | os.PathLike[str], recipe: RecipeLike, **reading: Any) ->
     return Preview(os.fspath(path), as_rules(recipe), Reading(**reading))
 
 
-def _single(values: list[Any]) -> list[Text]:
+def _single(values: list[Any]) -> list[_Shown]:
     """The values, with each item of a list cell as one."""
     while not set(map(type, values)) <= {str, type(None)}:
         values = [item for value in values for item in (value if isinstance(value, list | tuple) else [value])]

@@ -4,33 +4,34 @@ from __future__ import annotations
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from heapq import nlargest
 from typing import Any
 
-from textcleanse import engines
 from textcleanse._native import ArrowData, shapes, tally
+from textcleanse.batches import intake
 from textcleanse.batches.base import Batch, Field
-from textcleanse.batches.records import RecordBatch
-from textcleanse.batches.table import TableBatch
-from textcleanse.columns.spelling import is_null
-from textcleanse.display import Bar, Block, Cell, Heading, Note, Report, Table, Value, counted
-from textcleanse.errors import ConfigError, brief
+from textcleanse.display.blocks import Bar, Block, Cell, Heading, Note, Table, counted
+from textcleanse.display.report import Report
+from textcleanse.display.values import Value
 from textcleanse.files.cleansing import about_file
-from textcleanse.files.workers import in_order
-from textcleanse.formats.base import Chunk, Reading
+from textcleanse.formats.base import Chunk, Excerpt, Reading
 from textcleanse.formats.cells import holds_text
 from textcleanse.formats.io.permissions import Origin
 from textcleanse.formats.opening import open_source
-from textcleanse.id_format import SAMPLE_ROWS
-from textcleanse.ids import IdType, detect
-from textcleanse.joins.keys import JOIN_KEY
-from textcleanse.options import whole_text
-from textcleanse.tables import library_of
+from textcleanse.formats.walk import Place, walk
+from textcleanse.ids.detection import IdType, detect
+from textcleanse.libraries.spelling import is_null
+from textcleanse.matching.keys import JOIN_KEY
+from textcleanse.ops.options import whole_text
+from textcleanse.settings import (
+    ID_SAMPLE_ROWS,
+    KIND_SAMPLE_ROWS,
+    PROFILE_LAZY_ROWS,
+    PROFILE_SAMPLE_BYTES,
+    PROFILE_SAMPLE_VALUES,
+)
 
-# Shapes and groups of spellings need memory for each distinct value, so they come from a sample.
-SAMPLED_VALUES = 50_000
-_SAMPLED_BYTES = 8 << 20
 _ROWS_PER_BATCH = 100_000
 _LISTED = 5
 FAULTS = {
@@ -45,13 +46,20 @@ FAULTS = {
 }
 _CASES = ("upper_case", "lower_case", "both_cases")
 
+# A batch, and what was counted in each of its fields, by name and by how often that name came before.
+_Counted = tuple[Batch, list[tuple[tuple[str, int], Any]]]
+
 
 class ColumnProfile:
     """`counts`, `null_words` and `scripts` cover all values; `shapes` and `groups` the first `sampled`."""
 
     def __init__(self, name: str) -> None:
-        self.name, self.most_bytes, self.sampled = name, 0, 0
-        self.counts, self.null_words, self.scripts = Counter[str](), Counter[str](), Counter[str]()
+        self.name = name
+        self.most_bytes = 0
+        self.sampled = 0
+        self.counts = Counter[str]()
+        self.null_words = Counter[str]()
+        self.scripts = Counter[str]()
         self.shapes: list[tuple[str, int]] = []
         # The spellings that share a join key, each with its count; largest first.
         self.groups: list[list[tuple[str, int]]] = []
@@ -61,23 +69,25 @@ class ColumnProfile:
         self._sample_bytes = 0
 
     def wants_sample(self) -> bool:
-        return len(self._sample) < SAMPLED_VALUES and self._sample_bytes < _SAMPLED_BYTES
+        return len(self._sample) < PROFILE_SAMPLE_VALUES and self._sample_bytes < PROFILE_SAMPLE_BYTES
 
     def add(self, texts: ArrowData, counts: tuple[Any, ...]) -> None:
         for total, found in zip((self.counts, self.null_words, self.scripts), counts, strict=False):
             total.update({name: count for name, count in found if count})
         self.most_bytes = max(self.most_bytes, counts[3])
         if self.wants_sample():
-            more = [text for text in texts.to_list() if text is not None][: SAMPLED_VALUES - len(self._sample)]
+            more = [text for text in texts.to_list() if text is not None][: PROFILE_SAMPLE_VALUES - len(self._sample)]
             self._sample += more
             self._sample_bytes += sum(map(len, more))
 
     def finish(self) -> None:
-        sample, self._sample, self.sampled = self._sample, [], len(self._sample)
+        sample = self._sample
+        self._sample = []
+        self.sampled = len(sample)
         self.counts["null_like"] = self.null_words.total()
         self.counts["mixed_case"] = sum(self.counts[case] for case in _CASES) - self.counts[self.usual_case]
         self.shapes = shapes(ArrowData.from_list(sample), _LISTED)
-        self.id_type = detect(sample[:SAMPLE_ROWS], self.name)
+        self.id_type = detect(sample[:ID_SAMPLE_ROWS], self.name)
         spellings = Counter(sample)
         keys = JOIN_KEY(list(spellings))
         shared, groups = {key for key, count in Counter(keys).items() if count > 1 and key}, defaultdict(list)
@@ -123,7 +133,7 @@ class ColumnProfile:
             name = found.name if found.name == found.format else f"{found.name} of the format {found.format}"
             yield Note(
                 f"IDs: {name}, in {Bar(round(found.share * 10_000), 10_000).percent} of "
-                f"{'the first 10,000' if values > SAMPLE_ROWS else 'the'} values."
+                f"{'the first 10,000' if values > ID_SAMPLE_ROWS else 'the'} values."
             )
         where = f" (first {self.sampled:,} values)" * (self.sampled < values)
         yield Table(
@@ -143,7 +153,9 @@ class Profile(Report):
     """`columns` has a profile for each text column; `others` names the rest."""
 
     def __init__(self, title: str) -> None:
-        self.title, self.rows, self.notes = title, 0, list[str]()
+        self.title = title
+        self.rows = 0
+        self.notes: list[str] = []
         self.columns: list[ColumnProfile] = []
         self.others: list[str] = []
         self.has_schema = True
@@ -154,7 +166,7 @@ class Profile(Report):
     def __getitem__(self, name: str) -> ColumnProfile:
         return {column.name: column for column in reversed(self.columns)}[name]
 
-    def count(self, batch: Batch) -> tuple[Batch, list[tuple[tuple[str, int], Any]]]:
+    def count(self, batch: Batch) -> _Counted:
         """The work on a batch that can run on any thread."""
         seen, counted = Counter[str](), []
         for field in _leaves(batch, batch.all_fields()):
@@ -164,13 +176,13 @@ class Profile(Report):
                 counted.append((key, (texts, tally(texts), others)))
         return batch, counted
 
-    def add(self, result: tuple[Batch, list[tuple[tuple[str, int], Any]]]) -> None:
+    def add(self, result: _Counted) -> None:
         batch, counted = result
         self.rows, self.has_schema = self.rows + batch.size, batch.has_schema
         for key, (texts, counts, others) in counted:
             # A column is judged by the first batch in which it has values.
             if key not in self._known and (others or dict(counts[0])["values"]):
-                head = texts.items(list(range(min(len(texts), 1000))))
+                head = texts.items(list(range(min(len(texts), KIND_SAMPLE_ROWS))))
                 self._known[key] = ColumnProfile(key[0]) if dict(counts[0])["values"] and holds_text(head) else None
             if column := self._known.get(key):
                 column.add(texts, counts)
@@ -221,7 +233,6 @@ def _texts(batch: Batch, field: Field) -> tuple[ArrowData, int]:
     """A field's strings, and how many other values it has."""
     if (kind := batch.kind(field)) not in ("text", "objects"):
         return ArrowData.from_list([]), batch.size
-    # A categorical's Arrow column may be only its codes.
     if (column := batch.arrow(field)) is not None and (texts := ArrowData(column)).is_text:
         return texts, 0
     items = batch.items(field, range(batch.size))
@@ -238,37 +249,34 @@ def profile(data: Any, **reading: Any) -> Profile:
     if isinstance(data, str | os.PathLike):
         return _profile_file(os.fspath(data), Reading(**reading))
     result = Profile("Profile")
-    if engine := engines.for_table(data):
-        data = engine.head(data, _ROWS_PER_BATCH)
-        if len(data) >= _ROWS_PER_BATCH:
-            result.notes.append(f"only the first {len(data):,} rows of a lazy table are read")
-    if not (library := library_of(data)) and not isinstance(data, list | tuple):
-        raise ConfigError(f"a profile is of a table, a list of records or a file, not {brief(data)}")
-    for start in range(0, len(data), _ROWS_PER_BATCH):
-        part = getattr(data, "iloc", data)[start : start + _ROWS_PER_BATCH]
-        result.add(result.count(TableBatch(library, part) if library else RecordBatch(part)))
+    for batch in intake.read_batches(data, "a profile", _ROWS_PER_BATCH, PROFILE_LAZY_ROWS):
+        result.add(result.count(batch))
+    if intake.is_lazy(data) and result.rows >= PROFILE_LAZY_ROWS:
+        result.notes.append(f"only the first {result.rows:,} rows of a lazy table are read")
     return result.finish()
 
 
 def _profile_file(path: str, reading: Reading) -> Profile:
-    result, broken = Profile(f"Profile of {os.path.basename(path)}"), list[str]()
+    result = Profile(f"Profile of {os.path.basename(path)}")
+    broken_count = 0
+    first_broken = None
+
+    def count(chunk: Chunk) -> tuple[_Counted, list[tuple[Excerpt, str]]]:
+        return result.count(chunk.batch), chunk.broken()
+
+    def add(done: tuple[_Counted, list[tuple[Excerpt, str]]], place: Place) -> None:
+        nonlocal broken_count, first_broken
+        counts, broken = done
+        result.add(counts)
+        broken_count += len(broken)
+        if broken and not first_broken:
+            excerpt, reason = broken[0]
+            first_broken = f"{place.name(excerpt.offset)}: {reason}"
+
     with about_file(path), open_source(path, reading) as source:
         result.origin = source.input.origin
-        line, broken_count = source.first_line, 0
-
-        def count(make: Callable[[], Chunk]) -> tuple[Chunk, Any]:
-            return (chunk := make()), result.count(chunk.batch)
-
-        def add(done: tuple[Chunk, Any]) -> None:
-            nonlocal line, broken_count
-            broken.extend(
-                f"{source.unit} {line + excerpt.offset}: {why}" for excerpt, why in done[0].broken()[: not broken]
-            )
-            line, broken_count = line + done[0].extent(), broken_count + len(done[0].broken())
-            result.add(done[1])
-
-        in_order(source.chunks(), count, add, source.input.is_live)
-    result.notes += source.notes + [
-        f"{counted(broken_count, 'row')} could not be read; the first is {first}" for first in broken
-    ]
+        walk(source, count, add)
+    result.notes += source.notes
+    if first_broken:
+        result.notes.append(f"{counted(broken_count, 'row')} could not be read; the first is {first_broken}")
     return result.finish()

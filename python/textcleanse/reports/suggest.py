@@ -6,8 +6,8 @@ import json
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from textcleanse.display import counted
-from textcleanse.recipe.format import DEFAULT_MAX_LENGTH, MAX_NAME_PARTS
+from textcleanse.display.blocks import counted
+from textcleanse.settings import DEFAULT_MAX_LENGTH, MAX_DEPTH
 
 if TYPE_CHECKING:
     from textcleanse.reports.profile import ColumnProfile, Profile
@@ -77,7 +77,7 @@ def _rule(column: ColumnProfile, profile: Profile) -> Iterator[str]:
         return
     if (
         name in ("", "*")
-        or name.count(".") >= MAX_NAME_PARTS
+        or name.count(".") >= MAX_DEPTH
         or [*(c.name for c in profile.columns), *profile.others].count(name) > 1
     ):
         yield f"  # The column {_quoted(name)} has faults, but needs a name of its own before a rule can mend them."

@@ -1,4 +1,4 @@
-//! Turns what goes wrong in Rust into the package's exceptions. Their wording is in `errors.py`.
+//! Turns what goes wrong in Rust into the package's exceptions. Their wording is in `reasons.py`.
 
 use arrow_schema::ArrowError;
 use pyo3::prelude::*;
@@ -9,7 +9,7 @@ use textcleanse_core::{End, Fault, RowFault};
 /// The rows that could not be cleansed, in order.
 pub type Failures = Vec<(usize, Reason)>;
 
-/// As `errors.Reason`.
+/// As `reasons.Reason`.
 #[derive(Clone, Copy, IntoPyObject)]
 pub enum Reason {
     Key(&'static str),
@@ -33,29 +33,37 @@ pub fn reason(result: &[u8], end: End, max_length: Option<usize>) -> Reason {
     }
 }
 
-fn raise(name: &str, args: impl for<'py> pyo3::call::PyCallArgs<'py>) -> PyErr {
-    Python::attach(|py| match py.import("textcleanse.errors").and_then(|errors| errors.getattr(name)?.call1(args)) {
-        Ok(error) => PyErr::from_value(error),
-        Err(error) => error,
+/// The exception that a class or a function of `errors.py` or `reasons.py` makes.
+fn raise(module: &str, name: &str, args: impl for<'py> pyo3::call::PyCallArgs<'py>) -> PyErr {
+    Python::attach(|py| {
+        match py.import(format!("textcleanse.{module}")).and_then(|module| module.getattr(name)?.call1(args)) {
+            Ok(error) => PyErr::from_value(error),
+            Err(error) => error,
+        }
     })
 }
 
 pub fn config_error(message: String) -> PyErr {
-    raise("ConfigError", (message,))
+    raise("errors", "ConfigError", (message,))
 }
 
 /// `step` is the operation's place in its pipeline. Python words the message.
 pub fn build_error(step: usize, error: BuildError) -> PyErr {
     match error {
-        BuildError::Conflict(first, later) => raise("Unbuildable", (step, "conflict", first, later)),
-        BuildError::Pattern(why) => raise("Unbuildable", (step, "pattern", why)),
-        BuildError::Group(name) => raise("Unbuildable", (step, "group", name)),
+        BuildError::Conflict(first, later) => raise("errors", "Unbuildable", (step, "conflict", first, later)),
+        BuildError::Pattern(why) => raise("errors", "Unbuildable", (step, "pattern", why)),
+        BuildError::Group(name) => raise("errors", "Unbuildable", (step, "group", name)),
         BuildError::Other(why) => config_error(why),
     }
 }
 
+/// A mistake in a condition. Python words the message.
+pub fn unbuildable(what: &str, detail: &str) -> PyErr {
+    raise("errors", "Unbuildable", (what, detail))
+}
+
 pub fn cleanse_error(message: String) -> PyErr {
-    raise("CleanseError", (message,))
+    raise("errors", "CleanseError", (message,))
 }
 
 impl From<RowFault> for Stop {
@@ -79,8 +87,10 @@ impl From<ArrowError> for Stop {
 impl From<Stop> for PyErr {
     fn from(stop: Stop) -> Self {
         match stop {
-            Stop::Fault(RowFault { row, fault: Fault::TooLarge, bytes }) => raise("too_large", (bytes, row)),
-            Stop::Fault(RowFault { row, fault: Fault::NotUtf8, .. }) => raise("row_error", ("not_utf8", row)),
+            Stop::Fault(RowFault { row, fault: Fault::TooLarge, bytes }) => raise("reasons", "too_large", (bytes, row)),
+            Stop::Fault(RowFault { row, fault: Fault::NotUtf8, .. }) => {
+                raise("reasons", "row_error", ("not_utf8", row))
+            }
             Stop::Overflow => cleanse_error("the result does not fit the column's type".into()),
             Stop::Python(error) => error,
         }

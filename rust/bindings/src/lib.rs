@@ -3,11 +3,13 @@
 #[allow(unsafe_code)]
 mod allocator;
 mod arrow;
+mod conditions;
 mod engine;
 mod errors;
 mod files;
 mod lists;
 mod numbers;
+mod panics;
 mod profiling;
 #[allow(unsafe_code)]
 mod raw_list;
@@ -23,6 +25,8 @@ mod vectorcall;
 mod _native {
     #[pymodule_export]
     use crate::arrow::{ArrowData, Groups};
+    #[pymodule_export]
+    use crate::conditions::Condition;
     #[pymodule_export]
     use crate::engine::Engine;
     #[pymodule_export]

@@ -7,6 +7,9 @@ use textcleanse_core::simd::{self, Level};
 
 use crate::errors::config_error;
 
+/// As `settings.MAX_DEPTH`.
+pub const MAX_DEPTH: usize = 200;
+
 struct Settings {
     level: Level,
     threads: usize,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Callable, Container
 from functools import partial
 from typing import Any, NamedTuple
@@ -51,5 +52,5 @@ class ColumnWriter(Writer[Rendered]):
     def foresee(self, columns: Columns) -> None:
         """Where chunks may differ in their columns and types, it is shown all of them before the first is prepared."""
 
-    def prepare(self, columns: Columns) -> Rendered:
-        raise NotImplementedError
+    @abstractmethod
+    def prepare(self, columns: Columns) -> Rendered: ...

@@ -15,9 +15,9 @@ def items(values: Any) -> list[Any]:
         return values
     if isinstance(values, ArrowData):
         return values.to_list()
-    from textcleanse.pure.arrow import exact_items
+    from textcleanse.libraries.arrow_types import exact_items, one_array
 
-    return exact_items(values)
+    return exact_items(one_array(values))
 
 
 def is_text(values: Any) -> bool:
@@ -44,9 +44,9 @@ def take(values: Any, positions: list[int]) -> Any:
         return list(map(values.__getitem__, positions))
     if isinstance(values, ArrowData):
         return ArrowData.from_list(values.items(positions))
-    from textcleanse.tables.pyarrow import LIBRARY
+    from textcleanse.libraries.pyarrow import TABLES
 
-    return LIBRARY.take(values, positions)
+    return TABLES.take(values, positions)
 
 
 def exact_number(value: Any) -> Any:

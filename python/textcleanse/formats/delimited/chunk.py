@@ -12,8 +12,8 @@ from textcleanse.formats.delimited.layout import Layout
 from textcleanse.formats.delimited.quoting import PLAIN
 from textcleanse.formats.io.codecs import Codec
 from textcleanse.formats.io.text import bad_byte
+from textcleanse.libraries.base import Part
 from textcleanse.rows import at as rows_at
-from textcleanse.tables.base import Part
 
 _LIBRARY = TextCells()
 

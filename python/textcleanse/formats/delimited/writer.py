@@ -14,7 +14,7 @@ from textcleanse.formats.delimited.quoting import PLAIN
 from textcleanse.formats.formulas import guard_cells, guard_name
 from textcleanse.formats.io.codecs import Codec
 from textcleanse.formats.io.text import TextWriter, unencodable
-from textcleanse.tables.base import Part
+from textcleanse.libraries.base import Part
 
 
 class Output(NamedTuple):

@@ -73,8 +73,6 @@ class Outputs:
     def __init__(self, origins: Iterable[Origin] = ()) -> None:
         # The inputs. A new file is readable by no more people than they are.
         self.origins = list(origins)
-        # Whether one of them is a pipe or the like, whose reader may pause.
-        self.can_block = False
         self._partials: list[_Partial] = []
         self._claimed: list[os.stat_result] = []
         self._cleanup = ExitStack()
@@ -113,7 +111,6 @@ class Outputs:
         self._claimed.append(status)
 
     def _through(self, stream: BinaryIO) -> Sink:
-        self.can_block = True
         with suppress(io.UnsupportedOperation):
             self._claim(os.fstat(stream.fileno()), "the redirected output", may_be_input=False)
         return _Unbuffered(stream)

@@ -5,11 +5,13 @@ from __future__ import annotations
 import re
 
 from textcleanse._native import check_utf8, line_count
-from textcleanse.errors import MAX_VALUE_BYTES, CleanseError, brief
+from textcleanse.errors import CleanseError, brief
+from textcleanse.formats.base import Guess
 from textcleanse.formats.io import encoding
 from textcleanse.formats.io.codecs import Codec, codec_for
 from textcleanse.formats.io.input import Input
 from textcleanse.formats.io.streams import Sink
+from textcleanse.settings import MAX_VALUE_BYTES
 
 CHUNK_BYTES = 1 << 20
 # How far past the first byte that is not UTF-8 a file is read for more evidence.
@@ -106,9 +108,8 @@ class TextReader:
 
     def _note_guess(self, line: str) -> None:
         example = re.search(r'[^,;\t|"]{0,30}[^\x00-\x7f][^,;\t|"]{0,30}', line)
-        self._notes.append(
-            f"read as {self.codec.name}, which gives {brief(example and example[0])}; if that is wrong, use --encoding"
-        )
+        shown = brief(example and example[0])
+        self._notes.append(Guess(f"read as {self.codec.name}, which gives {shown}; if that is wrong, use --encoding"))
 
 
 class TextWriter:

@@ -16,11 +16,13 @@ from textcleanse import rows
 from textcleanse._native import ArrowData, JsonChunk
 from textcleanse.batches.base import Batch, Field, Unreadable, Write
 from textcleanse.batches.paths import check_outside_lists, name_beside
-from textcleanse.columns import Engine, Failures, ListColumn
 from textcleanse.errors import CleanseError
-from textcleanse.formats.cells import cleanse_cells
 from textcleanse.formats.json.values import dumps, loads_exact
+from textcleanse.libraries.base import Cleanser
+from textcleanse.libraries.builtin import cleanse_list
+from textcleanse.reasons import Failures
 from textcleanse.rows import Rows
+from textcleanse.settings import MAX_DEPTH
 
 
 class _Slots(NamedTuple):
@@ -89,7 +91,7 @@ class JsonBatch(Batch):
         if self._parsed is None:
             self._parsed = JsonChunk(self.edited or b"", self._by_line)
             if len(self._parsed) != self.size:
-                raise CleanseError("a record would be nested more than 200 deep")
+                raise CleanseError(f"a record would be nested more than {MAX_DEPTH} deep")
         return self._parsed
 
     def _edit(self, edits: list[Edit]) -> None:
@@ -139,22 +141,22 @@ class JsonBatch(Batch):
             unreadable=Unreadable(undecodable, self._bad_byte) if undecodable else None,
         )
 
-    def cleanse(self, field: Field, engine: Engine, wanted: Rows) -> tuple[Any, Failures]:
+    def cleanse(self, field: Field, pipeline: Cleanser, wanted: Rows) -> tuple[Any, Failures]:
         slots: _Slots = field.values
         try:
-            strings, failures = cleanse_cells(slots.strings, engine)
+            strings, failures = pipeline._cleanse_arrow(slots.strings)
         except CleanseError as error:
             raise CleanseError(error.reason, row=error.row and slots.row_of(error.row)) from None
         places, others = list(slots.others), {}
         if places:
             try:
-                cleansed, failed = ListColumn(list(slots.others.values())).cleanse(engine)
+                cleansed, failed = cleanse_list(list(slots.others.values()), pipeline)
             except CleanseError as error:
                 raise CleanseError(error.reason, row=slots.row_of(places[error.row or 0])) from None
-            others = dict(zip(places, cleansed.data, strict=True))
+            others = dict(zip(places, cleansed, strict=True))
             failures += [(places[at], reason) for at, reason in failed]
         by_row = [(slots.row_of(slot), reason) for slot, reason in failures if slot not in slots.kept]
-        return slots._replace(strings=strings, others=others), by_row
+        return slots._replace(strings=ArrowData(strings), others=others), by_row
 
     def changes(self, write: Write) -> int:
         before: _Slots = write.source.values
@@ -215,5 +217,4 @@ class JsonBatch(Batch):
 
     def arrow(self, field: Field) -> Any | None:
         slots: _Slots = field.values
-        # To Arrow an absent field and a null are the same, which `has` tells apart.
-        return None if slots.others or slots.starts or field.absent else slots.strings
+        return None if slots.others or slots.starts else slots.strings

@@ -17,10 +17,10 @@ from textcleanse.formats.io.streams import Sink
 from textcleanse.formats.io.text import TextReader, TextWriter, bad_byte
 from textcleanse.formats.json.batch import JsonBatch
 from textcleanse.formats.json.values import loads_spelt
-from textcleanse.tables.base import Part
+from textcleanse.libraries.base import Part
 
 # A document is read whole, and positions in it have 32 bits.
-_MAX_DOCUMENT_BYTES = 2 << 30
+from textcleanse.settings import MAX_JSON_DOCUMENT_BYTES
 
 
 class JsonSource(Source):
@@ -61,7 +61,7 @@ class JsonSource(Source):
         parts, size = [self._pending], len(self._pending)
         while not self._text.is_done:
             parts.append(self._text.read())
-            if (size := size + len(parts[-1])) > _MAX_DOCUMENT_BYTES:
+            if (size := size + len(parts[-1])) > MAX_JSON_DOCUMENT_BYTES:
                 raise CleanseError("a JSON document is read whole, and this one is larger than 2 GiB; use JSON Lines")
         return b"".join(parts)
 

@@ -8,9 +8,10 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
-from textcleanse.columns.spelling import Unspellable, is_null, spell
-from textcleanse.errors import CleanseError, describe
-from textcleanse.options import whole_text
+from textcleanse.errors import CleanseError
+from textcleanse.libraries.spelling import Unspellable, is_null, spell
+from textcleanse.ops.options import whole_text
+from textcleanse.reasons import describe
 
 _quote = json.JSONEncoder(ensure_ascii=False).encode
 

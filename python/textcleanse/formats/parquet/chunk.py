@@ -10,11 +10,11 @@ from textcleanse.errors import CleanseError
 from textcleanse.formats.base import Chunk, Excerpt, RowFaults
 from textcleanse.formats.convert.values import distinct_names, items
 from textcleanse.formats.parquet.reader import RowGroup, pa
-from textcleanse.tables.base import Part
-from textcleanse.tables.pyarrow import PyArrow
+from textcleanse.libraries.base import Part
+from textcleanse.libraries.pyarrow import Tables
 
 
-class _Library(PyArrow):
+class _Library(Tables):
     forgives_names = True
 
 

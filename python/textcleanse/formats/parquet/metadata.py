@@ -9,8 +9,8 @@ from typing import Any
 from textcleanse.errors import CleanseError
 from textcleanse.formats.parquet.reader import Reader, pa, readable
 from textcleanse.formats.parquet.schema import Column
-from textcleanse.tables.pandas_notes import with_current_notes
-from textcleanse.tables.pyarrow import is_list
+from textcleanse.libraries.arrow_types import is_list
+from textcleanse.libraries.pandas_notes import with_current_notes
 
 _ARROW = b"ARROW:schema"
 _SPARK = b"org.apache.spark.sql.parquet.row.metadata"

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from itertools import accumulate, pairwise
 from typing import Any
 
-from textcleanse.columns.spelling import with_nanoseconds
 from textcleanse.errors import CleanseError
 from textcleanse.extras import import_extra
 from textcleanse.formats.io.input import Input
+from textcleanse.libraries.spelling import with_nanoseconds
 
 pa = import_extra("pyarrow", "parquet", "Parquet")
 pq = import_extra("pyarrow.parquet", "parquet", "Parquet")

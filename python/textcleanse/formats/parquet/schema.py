@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from textcleanse.batches.names import name_key
 from textcleanse.formats.base import Effects
 from textcleanse.formats.parquet.reader import Reader, children, leaf_count, pa
-from textcleanse.tables.base import Part, name_key
-from textcleanse.tables.pyarrow import is_list, list_like
+from textcleanse.libraries.arrow_types import is_list, list_like
+from textcleanse.libraries.base import Part
 
 # A field's metadata that describes its values: Polars' categories, and the name of an extension type.
 _ABOUT_VALUES = (b"_PL_ENUM", b"ARROW:extension:")

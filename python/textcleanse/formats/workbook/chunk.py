@@ -8,7 +8,7 @@ from textcleanse import rows
 from textcleanse._native import Sheet
 from textcleanse.formats.base import Chunk, Excerpt, RowFaults
 from textcleanse.formats.cells import CellBatch, CellColumn, CellTable, ListCells, TextColumns
-from textcleanse.tables.base import Part
+from textcleanse.libraries.base import Part
 
 _UNCALCULATED = (
     "the cell holds a formula that has not been calculated, so its value is unknown; "

@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from textcleanse._native import Sheet, Workbook
-from textcleanse.columns.spelling import spell
+from textcleanse.batches.names import match_name
 from textcleanse.errors import CleanseError, ConfigError, unknown
 from textcleanse.formats.base import Chunk, Reading, Source, Writing
 from textcleanse.formats.header import SEARCHED_ROWS, Header, find_header, given_header
@@ -17,7 +17,7 @@ from textcleanse.formats.names import WRITTEN_WORKBOOKS, split_name
 from textcleanse.formats.sample import Sample
 from textcleanse.formats.workbook.chunk import SheetChunk, Table
 from textcleanse.formats.workbook.writer import WorkbookWriter
-from textcleanse.tables.base import match_name
+from textcleanse.libraries.spelling import spell
 
 
 class _Candidate(NamedTuple):

@@ -1,16 +1,15 @@
-//! Sorts rows into groups with equal values, so that a condition is evaluated once for each group.
+//! Sorts rows into groups with equal values, for conditions and for the checks of a join.
 
 use std::hash::{BuildHasher, Hash};
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef};
-use arrow_buffer::{ArrowNativeType, BooleanBuffer};
+use arrow_buffer::ArrowNativeType;
 use arrow_schema::DataType;
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
 
 use super::{ArrowData, texts};
 
@@ -20,7 +19,7 @@ pub struct Groups {
     codes: Vec<u32>,
     /// Each group's first row.
     #[pyo3(get)]
-    firsts: Vec<usize>,
+    pub firsts: Vec<usize>,
 }
 
 #[pymethods]
@@ -29,30 +28,37 @@ impl Groups {
     #[new]
     fn new(py: Python, columns: Vec<Bound<PyAny>>) -> PyResult<Self> {
         let columns = columns.iter().map(ArrowData::import).collect::<PyResult<Vec<_>>>()?;
-        let both = |a: Self, b: Self| {
-            Self::by(a.codes.len(), a.codes.iter().zip(&b.codes).map(|(&a, &b)| u64::from(a) << 32 | u64::from(b)))
-        };
-        Ok(py.detach(|| columns.iter().map(Self::of).reduce(both)).unwrap_or_else(|| Self::by(0, 0..0)))
+        Ok(py.detach(|| columns.iter().map(Self::of).reduce(Self::with)).unwrap_or_else(|| Self::one(0)))
     }
 
     /// The number of groups.
     fn __len__(&self) -> usize {
         self.firsts.len()
     }
-
-    /// The bitmap of the rows whose group has a byte other than zero in `wanted`.
-    fn rows_of<'py>(&self, py: Python<'py>, wanted: &[u8]) -> Bound<'py, PyBytes> {
-        let rows = BooleanBuffer::collect_bool(self.codes.len(), |row| wanted[self.codes[row] as usize] != 0);
-        PyBytes::new(py, &rows.values()[..self.codes.len().div_ceil(8)])
-    }
 }
 
 impl Groups {
+    /// So many rows that are all alike.
+    pub fn one(rows: usize) -> Self {
+        Self { codes: vec![0; rows], firsts: (0..rows.min(1)).collect() }
+    }
+
+    /// Rows are in one group only if they are so in both.
+    pub fn with(self, other: Self) -> Self {
+        let pairs = self.codes.iter().zip(&other.codes);
+        Self::by(self.codes.len(), pairs.map(|(&ours, &theirs)| u64::from(ours) << 32 | u64::from(theirs)))
+    }
+
+    #[inline]
+    pub fn of_row(&self, row: usize) -> usize {
+        self.codes[row] as usize
+    }
+
     fn with_capacity(rows: usize) -> Self {
         Self { codes: Vec::with_capacity(rows), firsts: Vec::new() }
     }
 
-    fn by<K: Hash + Eq>(rows: usize, keys: impl Iterator<Item = K>) -> Self {
+    pub fn by<K: Hash + Eq>(rows: usize, keys: impl Iterator<Item = K>) -> Self {
         let (mut groups, mut distinct) = (Self::with_capacity(rows), Vec::new());
         // Half of each hash and a code: the table stays small, and grows without reading any text again.
         let (mut table, hasher) = (HashTable::<(u32, u32)>::new(), RandomState::default());
@@ -79,7 +85,7 @@ impl Groups {
         self.firsts.len() as u32 - 1
     }
 
-    fn of(column: &ArrowData) -> Self {
+    pub fn of(column: &ArrowData) -> Self {
         let (rows, chunks) = (column.__len__(), column.chunks.iter());
         let kind = match column.field.data_type() {
             // Chunks may differ in their categories.

@@ -33,6 +33,7 @@ use textcleanse_core::Plan;
 
 pub use self::cells::{FileCells, TextCells};
 pub use self::groups::Groups;
+pub use self::spelling::spell;
 use crate::errors::{Failures, Reason, Stop, cleanse_error};
 
 /// A column in Arrow memory. It has at least one chunk, and all its chunks have the field's type.
@@ -139,6 +140,14 @@ impl ArrowData {
         }
     }
 
+    pub fn field(&self) -> &Field {
+        &self.field
+    }
+
+    pub fn chunks(&self) -> &[ArrayRef] {
+        &self.chunks
+    }
+
     /// Other chunks under the same name.
     fn with_chunks(&self, chunks: Vec<ArrayRef>) -> Self {
         let field = Field::new(self.field.name(), chunks[0].data_type().clone(), true);
@@ -178,7 +187,7 @@ fn cleanse(plan: &Plan, field: &Field, chunks: &[ArrayRef]) -> Result<Cleansed, 
         Dictionary(..) => dictionaries::cleanse(plan, chunks),
         List(item) | LargeList(item) | FixedSizeList(item, _) => nested::cleanse(plan, item, chunks),
         Struct(_) | Map(..) => Ok(refuse(chunks, "mapping")),
-        _ => text::cleanse(plan, &chunks.iter().map(spelling::spell).collect::<Result<Vec<_>, _>>()?),
+        _ => text::cleanse(plan, &chunks.iter().map(spell).collect::<Result<Vec<_>, _>>()?),
     }
 }
 
@@ -192,7 +201,7 @@ fn refuse(chunks: &[ArrayRef], reason: &'static str) -> Cleansed {
 }
 
 /// The number of each chunk's first row.
-fn first_rows(chunks: &[ArrayRef]) -> Vec<usize> {
+pub fn first_rows(chunks: &[ArrayRef]) -> Vec<usize> {
     chunks.iter().scan(0, |next, chunk| Some(std::mem::replace(next, *next + chunk.len()))).collect()
 }
 

@@ -1,4 +1,4 @@
-//! Turns columns of numbers, switches and times into text, spelt as `columns/spelling.py` spells them.
+//! Turns columns of numbers, switches and times into text, spelt as `libraries/spelling.py` spells them.
 
 use std::fmt::Write;
 use std::sync::Arc;

@@ -7,11 +7,8 @@ mod json;
 mod parquet;
 mod workbook;
 
-use std::cell::Cell;
 use std::fmt::Display;
 use std::ops::Range;
-use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
 
 use arrow_buffer::Buffer;
 use pyo3::pybacked::PyBackedBytes;
@@ -23,6 +20,7 @@ pub use self::encoding::{check_utf8, guess_encoding, line_count, shield, unshiel
 pub use self::json::{JsonChunk, JsonField};
 pub use self::parquet::{ParquetGroup, ParquetRewriter};
 pub use self::workbook::{EditedWorkbook, NewWorkbook, Sheet, Workbook, overlong_rows};
+use crate::panics::without_panic;
 
 /// The line ends before some bytes, and those bytes.
 type Excerpt<'a> = (usize, &'a [u8]);
@@ -48,20 +46,7 @@ fn excerpts(bytes: &[u8], ranges: impl Iterator<Item = Range<usize>>) -> Vec<Exc
     ranges.map(excerpt).collect()
 }
 
-/// Runs a library's reader on a file that may be damaged. If it panics, that is an error like its others.
-fn without_panic<T, E: Display>(read: impl FnOnce() -> Result<T, E>) -> Result<T, String> {
-    thread_local!(static IS_READING: Cell<bool> = const { Cell::new(false) });
-    static QUIET_HOOK: Once = Once::new();
-    QUIET_HOOK.call_once(|| {
-        let usual = panic::take_hook();
-        panic::set_hook(Box::new(move |info| {
-            if !IS_READING.get() {
-                usual(info);
-            }
-        }));
-    });
-    IS_READING.set(true);
-    let result = panic::catch_unwind(AssertUnwindSafe(read));
-    IS_READING.set(false);
-    result.map_err(|_| "the file is damaged".to_string())?.map_err(|error| error.to_string())
+/// Runs a library's reader on a file that may be damaged.
+fn read_safely<T, E: Display>(read: impl FnOnce() -> Result<T, E>) -> Result<T, String> {
+    without_panic(read).ok_or("the file is damaged")?.map_err(|error| error.to_string())
 }

@@ -8,13 +8,13 @@ use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyBool, PyBytes, PyDate, PyDateTime, PyFloat, PyInt, PyList, PyString, PyTime};
 use textcleanse_files::workbook::{self, AddedColumn, Changes, Kind, Value, fits_a_cell};
 
-use super::without_panic;
+use super::read_safely;
 use crate::arrow::{ArrowData, TextCells};
 use crate::errors::cleanse_error;
 
 /// Runs `work` without the GIL.
 fn run<T: Send>(py: Python, work: impl FnOnce() -> workbook::Result<T> + Send) -> PyResult<T> {
-    py.detach(|| without_panic(work)).map_err(cleanse_error)
+    py.detach(|| read_safely(work)).map_err(cleanse_error)
 }
 
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

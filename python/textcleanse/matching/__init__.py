@@ -1,0 +1,1 @@
+"""Finds the rows of two tables that belong together."""

@@ -1,0 +1,63 @@
+"""Operations that change case."""
+
+from __future__ import annotations
+
+from textcleanse.ops.base import Operation
+
+
+class Lower(Operation):
+    """Put the text in lower case. `İ` becomes a plain `i`.
+
+    >>> Pipeline(["lower"])("ΒΟΛΟΣ")
+    'βολος'
+    """
+
+
+class Upper(Operation):
+    """Put the text in upper case.
+
+    >>> Pipeline(["upper"])("Gießen")
+    'GIESSEN'
+    """
+
+
+class Casefold(Operation):
+    """Remove all differences of case, for comparing.
+
+    >>> Pipeline(["casefold"])("Gießen")
+    'giessen'
+    """
+
+
+class Toggle(Operation):
+    """Swap upper and lower case.
+
+    >>> Pipeline(["toggle"])("cAPS lOCK")
+    'Caps Lock'
+    """
+
+
+class Capitalize(Operation):
+    """Put the first letter or digit in title case, and the rest in lower case.
+
+    >>> Pipeline(["capitalize"])("(OUT OF STOCK)")
+    '(Out of stock)'
+    """
+
+
+class Sentence(Operation):
+    """Do what `capitalize` does, and again after each `.`, `!` or `?` that whitespace follows.
+
+    >>> Pipeline(["sentence"])("V1.2 SHIPPED. ALL WELL")
+    'V1.2 shipped. All well'
+    """
+
+
+class Title(Operation):
+    """Put the first letter of each word in title case, and the rest in lower case.
+
+    A letter after a digit or an inner apostrophe starts no word, except in names after O', D' or L'.
+
+    >>> Pipeline(["title"])("O'NEILL'S, 3RD AVE, STOKE-ON-TRENT")
+    "O'Neill's, 3rd Ave, Stoke-On-Trent"
+    """

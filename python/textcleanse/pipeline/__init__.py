@@ -1,0 +1,1 @@
+"""Chains of operations, on either engine."""
