@@ -52,3 +52,11 @@ def test_docstring_examples(name):
 def test_generated_files_are_current():
     for path, text in runpy.run_path(str(ROOT / "docs/generate.py"))["generated"]().items():
         assert path.read_text("utf-8") == text, "run `make docs`"
+
+
+def test_the_design_names_files_that_exist():
+    paths = re.findall(r"`([\w/]+/(?:\w+\.(?:py|rs))?)`", (ROOT / "docs/design.md").read_text("utf-8"))
+    missing = [
+        path for path in paths if not any((base / path).exists() for base in (ROOT, ROOT / "python/textcleanse"))
+    ]
+    assert paths and not missing
