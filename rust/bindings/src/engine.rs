@@ -5,10 +5,14 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyInt, PyList, PyString};
 use textcleanse_core::ops::{Op, Spec, Texts, Value};
 use textcleanse_core::{End, Plan};
+use textcleanse_similar::{Lookup, Missing};
 
 use crate::arrow::ArrowData;
 use crate::errors::{Failures, build_error};
 use crate::{lists, settings, single, vectorcall};
+
+/// An operation's kind and options.
+type Step<'py> = (String, Bound<'py, PyDict>);
 
 #[pyclass(frozen, subclass, module = "textcleanse._native")]
 pub struct Engine {
@@ -19,12 +23,8 @@ pub struct Engine {
 #[pymethods]
 impl Engine {
     #[new]
-    fn new(steps: Vec<(String, Bound<PyDict>)>, null_is_empty: bool, max_length: Option<usize>) -> PyResult<Self> {
-        let ops = steps.into_iter().enumerate().map(|(step, (kind, options))| {
-            let spec = spec(kind, &options)?;
-            let op = Op::new(&spec).and_then(|op| spec.check_all_read().map(|()| op));
-            op.map_err(|error| build_error(step, error))
-        });
+    fn new(steps: Vec<Step>, null_is_empty: bool, max_length: Option<usize>) -> PyResult<Self> {
+        let ops = steps.into_iter().enumerate().map(|(number, step)| op(step, number));
         let null = if null_is_empty { End::Empty } else { End::Null };
         Ok(Self {
             plan: Plan::new(ops.collect::<PyResult<Vec<_>>>()?, null, max_length, settings::level()),
@@ -56,6 +56,39 @@ impl Engine {
         let data = ArrowData::import(column)?;
         Ok(column.py().detach(|| data.cleanse(&self.plan))?)
     }
+}
+
+/// `number` is its place in the pipeline, for errors.
+fn op((kind, options): Step, number: usize) -> PyResult<Op> {
+    if kind == "lookup" {
+        return lookup(options.extract()?, number, options.py());
+    }
+    let spec = spec(kind, &options)?;
+    let op = Op::new(&spec).and_then(|op| spec.check_all_read().map(|()| op));
+    op.map_err(|error| build_error(number, error))
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct LookupOptions<'py> {
+    entries: Vec<String>,
+    valid: Vec<String>,
+    key: Vec<Step<'py>>,
+    threshold: Option<f32>,
+    missing: String,
+}
+
+/// It is built here, since the matcher stands above the core.
+fn lookup(options: LookupOptions, number: usize, py: Python) -> PyResult<Op> {
+    let LookupOptions { entries, valid, key, threshold, missing } = options;
+    let key_ops = key.into_iter().map(|step| op(step, number)).collect::<PyResult<Vec<_>>>()?;
+    let key = Plan::new(key_ops, End::Null, None, settings::level());
+    let missing = match &missing[..] {
+        "null" => Missing::Null,
+        "error" => Missing::Error,
+        _ => Missing::Keep,
+    };
+    Ok(Op::Row(Box::new(py.detach(|| Lookup::new(entries, valid, key, threshold, missing)))))
 }
 
 fn spec(kind: String, options: &Bound<PyDict>) -> PyResult<Spec> {

@@ -29,6 +29,7 @@ pub fn reason(result: &[u8], end: End, max_length: Option<usize>) -> Reason {
     match end {
         End::TooLong => Reason::TooLong(code_points(result), max_length.unwrap_or_default()),
         End::NoId => Reason::Key("no_id"),
+        End::NoEntry => Reason::Key("no_entry"),
         End::Text | End::Null | End::Empty => unreachable!("not a failure"),
     }
 }

@@ -14,6 +14,7 @@ mod profiling;
 #[allow(unsafe_code)]
 mod raw_list;
 mod settings;
+mod similar;
 mod single;
 #[allow(unsafe_code)]
 mod strings;
@@ -40,6 +41,8 @@ mod _native {
     use crate::profiling::{shapes, tally};
     #[pymodule_export]
     use crate::settings::{code_paths, configure, version};
+    #[pymodule_export]
+    use crate::similar::{Clusterer, Matcher, SimilarEntries};
     #[pymodule_export]
     use crate::threads::work_alone;
 }

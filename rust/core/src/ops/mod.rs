@@ -5,7 +5,7 @@ pub(crate) mod case;
 mod filters;
 mod iban;
 pub(crate) mod ids;
-pub(crate) mod key;
+pub mod key;
 pub(crate) mod letters;
 pub(crate) mod patterns;
 pub(crate) mod replace;

@@ -23,10 +23,12 @@ pub enum End {
     TooLong = 0xFC,
     /// `extract_id` found none, and was told that this is an error.
     NoId = 0xFB,
+    /// The same for `lookup`.
+    NoEntry = 0xFA,
 }
 
 impl End {
-    pub(crate) const LEAST: u8 = Self::NoId as u8;
+    pub(crate) const LEAST: u8 = Self::NoEntry as u8;
 
     #[inline(always)]
     pub(crate) fn of(byte: u8) -> Self {
@@ -35,7 +37,8 @@ impl End {
             0xFE => Self::Null,
             0xFD => Self::Empty,
             0xFC => Self::TooLong,
-            _ => Self::NoId,
+            0xFB => Self::NoId,
+            _ => Self::NoEntry,
         }
     }
 

@@ -19,23 +19,32 @@ pub(super) fn apply(text: &str, out: &mut String) {
         step.apply(&text, &mut next);
         next
     });
+    keep(&folded, out, |_, _| {});
+}
+
+/// The first step, as operations for a plan.
+pub fn folding() -> impl Iterator<Item = Op> {
+    folding_steps().into_iter().map(Op::Map)
+}
+
+/// The second step. `at_gap` is shown what is dropped before each kept stretch, and may mark the place.
+#[inline]
+pub fn keep(folded: &str, out: &mut String, mut at_gap: impl FnMut(&str, &mut String)) {
     let is_part_of_number = |c: char| c.is_ascii_digit() || matches!(c, '.' | ',');
-    let (mut at, mut is_after_number, mut is_after_gap) = (0, false, false);
+    let (mut at, mut gap_start, mut is_after_number) = (0, 0, false);
     while let Some(c) = folded[at..].chars().next() {
         let usual = if signs::is_alphanumeric(c) { Verdict::Keep } else { Verdict::Drop };
         match signs::verdict(folded.as_bytes(), at).unwrap_or(usual(c.len_utf8())) {
-            Verdict::Drop(len) => {
-                is_after_gap = true;
-                at += len;
-            }
+            Verdict::Drop(len) => at += len,
             Verdict::Keep(len) => {
-                if is_after_number && is_after_gap && is_part_of_number(c) {
-                    out.push(' ');
+                if gap_start < at {
+                    at_gap(&folded[gap_start..at], out);
+                    out.extend((is_after_number && is_part_of_number(c)).then_some(' '));
                 }
                 out.extend(folded[at..at + len].chars().map(as_written));
                 is_after_number = is_part_of_number(c);
-                is_after_gap = false;
                 at += len;
+                gap_start = at;
             }
         }
     }
