@@ -2,6 +2,8 @@
 
 import os
 
+import textcleanse as tc
+
 ROUNDS = int(os.environ.get("TEXTCLEANSE_TEST_ROUNDS", "600"))
 
 PIECES = [
@@ -50,7 +52,19 @@ def _matching(rng, pieces):
     return {"values": _keys(rng, pieces), "case_sensitive": rng.random() < 0.3, "scope": scope, **words}
 
 
+def _lookup(rng, pieces):
+    # No two entries may be the same in NFC.
+    entries = list(set(tc.Pipeline(["normalize"])([*_keys(rng, pieces), text(rng, pieces, 9) + "a"])))
+    return {
+        "dictionary": tc.Dictionary({"valid": [rng.choice(pieces) for _ in entries], "entry": entries}),
+        "key": rng.choice([["join_key"], ["trim"], ["lower", {"kind": "keep_start", "count": 1}], []]),
+        "similar": rng.choice([False, 0.1]),
+        "missing": rng.choice(["keep", "keep", "null"]),
+    }
+
+
 _OPTIONS = {
+    "lookup": _lookup,
     "fold_latin transliterate to_ascii": lambda rng, pieces: {
         "overrides": {_letter(rng): _some(rng, pieces) for _ in range(rng.randint(0, 2))}
     },

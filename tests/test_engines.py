@@ -244,3 +244,22 @@ def test_numbers_meet_their_text_and_keep_their_sign(engine):
     keys = {"left_on": ["n", "city"], "right_on": ["code", "town"], **engine.options}
     assert engine.collect(tc.join(left, right, **keys)) == [{"n": 407, "city": "Köln", "code": " 407", "town": "KOLN"}]
     assert tc.join_report(left, right, **keys).cleansed_examples == [(("407", "Köln"), (" 407", "KOLN"))]
+
+
+SHOPS = pa.table({"shop": ["Alder Street Bakery", "Birchwood Motors"], "town": ["York", "Hull"], "code": ["S1", "S2"]})
+SALES = pa.table({"shop": ["Alder Stret Bakery", "BIRCHWOOD MOTORS", "Zenith", None], "town": ["york", "Hull"] * 2})
+
+
+@on(*LAZY)
+@pytest.mark.parametrize("how", ["left", "anti"])
+def test_a_similar_join_gives_the_result_in_memory(engine, how):
+    options = {"on": ["shop", "town"], "how": how, "similar": True}
+    result = tc.join(engine.make(SALES), engine.make(SHOPS), **options, **engine.options)
+    assert in_any_order(engine.collect(result)) == in_any_order(tc.join(SALES, SHOPS, **options).to_pylist())
+
+
+@on(*LAZY)
+def test_lookup_runs_on_workers(engine):
+    lookup = tc.ops.Lookup(tc.Dictionary(SHOPS, valid="code", entries=["shop"]), similar=True)
+    result = tc.Recipe({"fields": ["shop"], "operations": [lookup]})(engine.make(SALES), **engine.options)
+    assert {row["shop"] for row in engine.collect(result)} == {"S1", "S2", "Zenith", None}

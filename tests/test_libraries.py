@@ -209,8 +209,8 @@ class Frames(Lists, Buildable):
         columns = [table.columns[part.source] if part.values is None else part.values for part in parts]
         return Frame([part.name for part in parts], columns)
 
-    def text_column(self, texts, table):
-        return texts
+    def new_column(self, column, table):
+        return column.values
 
 ADAPTERS = {Frame: Frames()}
 """

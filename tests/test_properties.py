@@ -34,9 +34,10 @@ def test_every_operation_is_in_the_random_chains():
 
 
 def test_every_operation_is_in_the_kernels_random_chains():
+    """`lookup` is not in that crate."""
     oracle = (Path(__file__).parents[1] / "rust/core/tests/oracle/mod.rs").read_text("utf-8")
     lists = re.findall(r"const KINDS\w*: &\[&str\] =\s+&\[(.*?)\];", oracle, re.DOTALL)
-    assert set(re.findall(r"\w+", " ".join(lists))) == set(KINDS)
+    assert set(re.findall(r"\w+", " ".join(lists))) == set(KINDS) - {"lookup"}
 
 
 def test_random_chains():

@@ -20,8 +20,10 @@ if TYPE_CHECKING:
     from textcleanse.dictionary import Dictionary
     from textcleanse.files.cleansing import cleanse_file
     from textcleanse.ids.detection import IdType, detect_ids
+    from textcleanse.matching.clusters import Clusters, cluster
     from textcleanse.matching.joins import join, join_report
     from textcleanse.matching.keys import JOIN_KEY
+    from textcleanse.matching.match import match
     from textcleanse.pipeline.sql import register
     from textcleanse.recipe.recipe import Recipe, cleanse
     from textcleanse.reports.preview import preview
@@ -31,6 +33,7 @@ __all__ = [
     "ENGINE",
     "JOIN_KEY",
     "CleanseError",
+    "Clusters",
     "ConfigError",
     "Dictionary",
     "Error",
@@ -40,9 +43,11 @@ __all__ = [
     "actions",
     "cleanse",
     "cleanse_file",
+    "cluster",
     "detect_ids",
     "join",
     "join_report",
+    "match",
     "ops",
     "preview",
     "profile",
@@ -55,6 +60,8 @@ _LATE = {
     "dictionary": ("Dictionary",),
     "files.cleansing": ("cleanse_file",),
     "ids.detection": ("IdType", "detect_ids"),
+    "matching.clusters": ("Clusters", "cluster"),
+    "matching.match": ("match",),
     "matching.joins": ("join", "join_report"),
     "matching.keys": ("JOIN_KEY",),
     "pipeline.sql": ("register",),

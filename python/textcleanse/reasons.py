@@ -12,6 +12,7 @@ Failures = list[tuple[int, Reason]]
 
 _WORDS = {
     "no_id": "the value holds no ID of the format",
+    "no_entry": "the value is not in the dictionary",
     "too_large": f"the value is, or grows to be, larger than the limit of {MAX_VALUE_BYTES >> 20} MiB",
     "not_utf8": "the value is not valid UTF-8",
     "bytes": "bytes are not text; decode them first",

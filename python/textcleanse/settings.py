@@ -32,6 +32,10 @@ PROFILE_SAMPLE_VALUES = 50_000
 PROFILE_SAMPLE_BYTES = 8 << 20
 PROFILE_LAZY_ROWS = 100_000
 
+# The least scores of similar values, unless a caller says otherwise. docs/similar.md has what they give.
+MATCH_THRESHOLD = 0.8
+CLUSTER_THRESHOLD = 0.7
+
 _MOST_THREADS = 1024
 
 

@@ -21,6 +21,13 @@ def as_text() -> Pipeline:
     return Pipeline([])
 
 
+def single_values(values: list[Any]) -> list[str | None]:
+    """Texts and nulls, with each item of a list cell as one."""
+    while not set(map(type, values)) <= {str, type(None)}:
+        values = [item for value in values for item in (value if isinstance(value, list | tuple) else [value])]
+    return values
+
+
 class Unreadable(NamedTuple):
     """Rows whose value a file holds in a form that cannot be read. They fail where it is needed."""
 

@@ -8,6 +8,7 @@ from typing import Any
 from textcleanse._native import version
 from textcleanse.formats.base import FORMULAS, QUOTINGS, UNCALCULATED
 from textcleanse.formats.names import FORMATS
+from textcleanse.settings import CLUSTER_THRESHOLD, MATCH_THRESHOLD
 
 _EXAMPLES = {
     "": """examples:
@@ -28,6 +29,10 @@ In --do, an operation's options follow it after colons, in order or by name
     "preview": "example:\n  textcleanse preview in.csv -f name --do fold_latin,title --html preview.html",
     "profile": "examples:\n  textcleanse profile in.csv --suggest recipe.yaml\n  textcleanse profile in.parquet --json",
     "join": "example:\n  textcleanse join a.csv b.xlsx --left-on name --right-on client --how left",
+    "cluster": """examples:
+  textcleanse cluster invoices.csv -f vendor --html review.html
+  textcleanse cluster invoices.csv -f vendor -o vendors.csv
+  textcleanse run invoices.csv -o tidy.csv -f vendor --do lookup:vendors.csv""",
     "ops": "example:\n  textcleanse ops replace_values",
 }
 _INPUT = "CSV, TSV, JSON Lines, JSON, Parquet, a workbook or plain text, compressed or not; - is standard input"
@@ -113,11 +118,26 @@ def parser() -> argparse.ArgumentParser:
         choices=["all", "one", "error"],
         help="what a left row gets if several right rows match; default: all if they are spelt alike, else an error",
     )
+    join.add_argument(
+        "--similar",
+        nargs="?",
+        const="true",
+        default="false",
+        metavar="THRESHOLD",
+        help=f"forgive typos and abbreviations in the first key, down to this score; default: {MATCH_THRESHOLD}",
+    )
     for side in ("left", "right"):
         join.add_argument(f"--{side}-sheet", metavar="SHEET", help=f"the sheet of the {side} workbook")
     _writing(join)
 
-    for reader in (run, preview, profile, join):
+    cluster = command("cluster", "group the spellings of one thing, for review", "input")
+    cluster.add_argument("-f", "--field", action="append", required=True, help="the column")
+    cluster.add_argument("-o", "--output", metavar="TABLE", help="write each value with its group's name, for lookup")
+    cluster.add_argument("--html", metavar="PAGE", help="write a page on which to review the groups")
+    cluster.add_argument("--threshold", help=f"the least score, from 0 to 1; default: {CLUSTER_THRESHOLD}")
+    cluster.add_argument("-q", "--quiet", action="store_true", help="no progress bar and no report")
+
+    for reader in (run, preview, profile, join, cluster):
         _reading(reader)
     command("ops", "list the operations, or describe one").add_argument("name", nargs="?")
     return top

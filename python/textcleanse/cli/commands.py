@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import os
 import sys
-import time
 from argparse import Namespace
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TextIO
 
 from textcleanse.cli.steps import parse_steps
 from textcleanse.display.blocks import counted
+from textcleanse.display.progress import Progress, progress_shown
 from textcleanse.display.report import Report
 from textcleanse.display.values import visible
-from textcleanse.errors import ConfigError
+from textcleanse.errors import ConfigError, located
 from textcleanse.formats.base import Guess, Reading
 from textcleanse.formats.io.output import Outputs, is_same_file, write_text
 from textcleanse.formats.io.permissions import Origin
@@ -70,33 +70,11 @@ def _save(path: str | None, text: Callable[[], str], origin: Origin | None) -> N
             outputs.open(path).write(text().encode())
 
 
-class _Progress:
-    """A bar, once a run has lasted a second."""
-
-    def __init__(self) -> None:
-        self._started = time.monotonic()
-        self._bar: Any = None
-
-    def __call__(self, rows: int, part: float | None) -> None:
-        if self._bar is None and time.monotonic() - self._started > 1:
-            from tqdm import tqdm
-
-            layout = "{desc} [{elapsed}]" if part is None else "{percentage:3.0f}%|{bar}| {desc} [{remaining} left]"
-            self._bar = tqdm(total=part and 1.0, initial=part or 0, bar_format=layout, leave=False)
-        if self._bar is not None:
-            self._bar.set_description_str(counted(rows, "row"), refresh=False)
-            self._bar.update(1 if part is None else part - self._bar.n)
-
-    def close(self) -> None:
-        if self._bar is not None:
-            self._bar.close()
-
-
 def run(args: Namespace) -> None:
     from textcleanse.files.cleansing import cleanse_file
 
     shares_terminal = args.output == "-" and os.isatty(1)
-    progress = _Progress() if os.isatty(2) and not args.quiet and not shares_terminal else None
+    progress = Progress("row") if os.isatty(2) and not args.quiet and not shares_terminal else None
     options: dict[str, Any] = _reading(args) | {
         "formulas": args.formulas,
         "rejects": args.rejects,
@@ -153,6 +131,7 @@ def profile(args: Namespace) -> None:
 def join(args: Namespace) -> None:
     from textcleanse.files.joining import Input, Joining, join_files
     from textcleanse.matching.keys import JOIN_KEY, key_fields
+    from textcleanse.ops.options import Similar
     from textcleanse.pipeline.default import Pipeline
 
     if args.left == args.right == "-":
@@ -162,11 +141,36 @@ def join(args: Namespace) -> None:
     left = Input(args.left, left_fields, reading._replace(sheet=args.left_sheet or args.sheet))
     right = Input(args.right, right_fields, reading._replace(sheet=args.right_sheet or args.sheet))
     key = Pipeline(parse_steps(args.key, "--key")) if args.key else JOIN_KEY
-    joining = Joining(args.how, key, args.multiple)
-    report, notes = join_files((left, right), joining, args.output, args.output_format, args.formulas)
+    with located("--similar"):
+        similar = Similar().check(Similar().read(args.similar))
+    joining = Joining(args.how, key, args.multiple, similar)
+    with progress_shown(not args.quiet):
+        report, notes = join_files((left, right), joining, args.output, args.output_format, args.formulas)
     _tell_notes(notes, args.quiet)
     if not args.quiet:
         _show(report, sys.stderr)
+
+
+def cluster(args: Namespace) -> None:
+    from textcleanse.files.counting import count_values
+    from textcleanse.matching.clusters import Clusters, cluster_threshold
+    from textcleanse.ops.options import Threshold
+
+    if len(args.field) > 1:
+        raise ConfigError("cluster takes one field; give -f once")
+    _check_apart(args, args.output, args.html)
+    threshold = cluster_threshold(args.threshold and Threshold().read(args.threshold))
+    counted_file = count_values(args.input, args.field[0], Reading(**_reading(args)))
+    with progress_shown(not args.quiet):
+        clusters = Clusters(counted_file.counts, threshold, args.field[0])
+    with Outputs([counted_file.origin]) as outputs:
+        if args.output:
+            clusters.write(outputs, args.output)
+        if args.html:
+            outputs.open(args.html).write(clusters.to_html().encode())
+    _tell_notes(counted_file.notes, args.quiet)
+    if not args.quiet:
+        _show(clusters, sys.stderr if "-" in (args.output, args.html) else sys.stdout)
 
 
 def ops(args: Namespace) -> None:

@@ -25,6 +25,10 @@ def _parse_step(step: str) -> Operation:
             raise ConfigError(f"{cls.kind}: too many values; its options are {', '.join(cls.options) or 'none'}")
         value = re.sub(r"\\([\\,:=])", r"\1", word[named.end() if named else 0 :])
         given[option] = cls.options[option].read(value) if option in cls.options else value
+    if isinstance(path := given.get("dictionary"), str) and "dictionary" in cls.options:
+        from textcleanse.dictionary import Dictionary
+
+        given["dictionary"] = Dictionary.load(path)
     return cls(**given)
 
 

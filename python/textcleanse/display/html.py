@@ -12,12 +12,12 @@ from textcleanse.display.values import visible
 
 
 @cache
-def _template() -> jinja2.Template:
+def template(name: str) -> jinja2.Template:
     loader = jinja2.PackageLoader("textcleanse", "display")
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.filters |= {"visible": visible, "kind": lambda value: type(value).__name__}
-    return environment.get_template("report.html")
+    return environment.get_template(name)
 
 
 def render(title: str, blocks: Sequence[Block], page: bool) -> str:
-    return _template().render(title=title, blocks=blocks, page=page)
+    return template("report.html").render(title=title, blocks=blocks, page=page)

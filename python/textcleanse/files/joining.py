@@ -12,22 +12,22 @@ from textcleanse.batches.names import match_name
 from textcleanse.errors import MismatchError, unknown
 from textcleanse.extras import import_extra
 from textcleanse.files.cleansing import about_file
-from textcleanse.formats.base import Reading, RowFaults, Writing
+from textcleanse.formats.base import Reading, Writing
 from textcleanse.formats.convert.base import Columns
-from textcleanse.formats.convert.choice import column_writer
+from textcleanse.formats.convert.choice import write_table
 from textcleanse.formats.convert.values import as_text as as_text_column
 from textcleanse.formats.convert.values import distinct_names, items
 from textcleanse.formats.io.compression import compressed
 from textcleanse.formats.io.output import Outputs
-from textcleanse.formats.io.streams import Sink
 from textcleanse.formats.json.values import Number
 from textcleanse.formats.names import SEPARATORS, output_format, split_name
 from textcleanse.formats.opening import open_source, read_columns
 from textcleanse.libraries.base import How
 from textcleanse.matching.join_report import JoinReport
-from textcleanse.matching.joins import join
-from textcleanse.matching.keys import key_pipeline, plan_join
+from textcleanse.matching.joins import join, join_report
+from textcleanse.matching.keys import plan_join
 from textcleanse.matching.multiple import Multiple
+from textcleanse.matching.pairing import SIMILARITY, similarity_name
 from textcleanse.pipeline.base import BasePipeline
 
 pa = import_extra("pyarrow", "arrow", "joining files")
@@ -97,6 +97,7 @@ class Joining(NamedTuple):
     how: How
     key: BasePipeline
     multiple: Multiple | None
+    similar: bool | float
 
 
 class Input(NamedTuple):
@@ -124,6 +125,9 @@ def join_files(
     if joining.how != "anti":
         renamed = plan_join(left.distinct_names, right.distinct_names, len(keys), joining.how).right
         columns += right.taken(pairs["right"], list(renamed.values()))
+    if SIMILARITY in pairs.column_names:
+        name = similarity_name([column.name for column in columns])
+        columns.insert(len(left.names), _Joined(name, pairs[SIMILARITY], is_delimited=False))
 
     usual = left.format if left.format in ("tsv", "json", "jsonl") else "csv"
     writing = Writing(output_format(output, given_format, usual), formulas)
@@ -131,24 +135,12 @@ def join_files(
         Outputs([left.origin, right.origin]) as outputs,
         compressed(outputs.open(output, may_replace_input=True), split_name(output).compression) as out,
     ):
-        _write(columns, len(pairs), out, writing)
+        table = Columns([column.name for column in columns], [column.values for column in columns], len(pairs))
+        write_table(table, out, writing, "the join", {column.name for column in columns if column.is_delimited})
     # A guess stays one.
     notes = [
         type(note)(f"{path}: {note}")
         for (path, *_), side in zip(inputs, (left, right), strict=True)
         for note in side.notes
     ]
-    return JoinReport(left.keys, right.keys, key_pipeline(joining.key)), notes
-
-
-def _write(columns: list[_Joined], size: int, out: Sink, writing: Writing) -> None:
-    writer, faults = column_writer(out, writing), RowFaults()
-
-    def converted(column: _Joined) -> Any:
-        return writer.checked(column.name, column.values, lambda: range(size if column.is_delimited else 0), faults)
-
-    values = list(map(converted, columns))
-    for row in sorted(faults.errors):
-        raise faults.errors[row].at(f"row {row + 1} of the join")
-    writer.write(writer.prepare(Columns([column.name for column in columns], values, size)))
-    writer.finish()
+    return join_report(left_rows, right_rows, keys, **joining._asdict()), notes

@@ -3,7 +3,8 @@
 | Interface | Its object | Makes possible |
 |---|---|---|
 | `Column` | a column in memory | calling a pipeline on it |
-| `LazyColumn` | a column that is computed later | the same |
+| `Listable` | the same | `match` and `cluster` |
+| `LazyColumn` | a column that is computed later | calling a pipeline on it |
 | `Readable` | a table in memory | looking at its values |
 | `Editable` | the same | rules, where the results need not be a table, as in a file |
 | `Buildable` | the same | recipes |
@@ -52,6 +53,21 @@ class Column(ABC):
     @abstractmethod
     def cleanse(self, values: Values, pipeline: Cleanser) -> tuple[Values, Failures]:
         """The results in the same kind of container, where a failed row means nothing; and the failures."""
+
+
+class NewColumn(NamedTuple):
+    name: str
+    kind: Literal["text", "int", "float"]
+    # None for a null.
+    values: list[Any]
+
+
+class Listable(ABC):
+    @abstractmethod
+    def to_list(self, values: Values) -> list[Any]: ...
+
+    @abstractmethod
+    def new_table(self, columns: Sequence[NewColumn]) -> Table: ...
 
 
 class LazyColumn(ABC):
@@ -124,7 +140,7 @@ class Buildable(Editable):
         """A table like `table`, with these columns."""
 
     @abstractmethod
-    def text_column(self, texts: list[str], table: Table) -> Values:
+    def new_column(self, column: NewColumn, table: Table) -> Values:
         """A column for `table`."""
 
     def slice(self, table: Table, start: int, stop: int) -> Table:

@@ -21,7 +21,9 @@ from textcleanse.libraries.base import (
     Joinable,
     JoinPlan,
     Kind,
+    Listable,
     Nesting,
+    NewColumn,
     Part,
 )
 from textcleanse.libraries.builtin import cleanse_list
@@ -126,7 +128,17 @@ def _cleanse_to_array(values: Values, pipeline: Cleanser) -> tuple[Any, Failures
     return text_dtype.__from_arrow__(chunked(data)), failures
 
 
-class Columns(Column):
+def _new_series(column: NewColumn, index: pd.Index | None = None) -> pd.Series:
+    return pd.Series(column.values, index, {"text": _TEXT, "int": "int64", "float": "float64"}[column.kind])
+
+
+class Columns(Column, Listable):
+    def to_list(self, values: Values) -> list[Any]:
+        return _items(pd.Series(values) if isinstance(values, pd.Categorical) else values)
+
+    def new_table(self, columns: Sequence[NewColumn]) -> pd.DataFrame:
+        return pd.DataFrame({column.name: _new_series(column) for column in columns})
+
     def cleanse(self, values: Values, pipeline: Cleanser) -> tuple[Values, Failures]:
         array, failures = _cleanse_to_array(values, pipeline)
         if isinstance(values, pd.Categorical):
@@ -238,8 +250,8 @@ class DataFrames(Nesting, HoldsObjects, Joinable):
                 result.isetitem(position, _series(values.array, result.index))
         return result
 
-    def text_column(self, texts: list[str], table: pd.DataFrame) -> pd.Series:
-        return pd.Series(texts, table.index, _TEXT)
+    def new_column(self, column: NewColumn, table: pd.DataFrame) -> pd.Series:
+        return _new_series(column, table.index)
 
     def objects(self, cells: list[Any], like: pd.Series) -> pd.Series:
         return _series(objects(cells), like.index)

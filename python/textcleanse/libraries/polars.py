@@ -20,7 +20,9 @@ from textcleanse.libraries.base import (
     Kind,
     Lazy,
     LazyColumn,
+    Listable,
     Nesting,
+    NewColumn,
     Part,
     Work,
 )
@@ -55,7 +57,17 @@ def _exportable(dtype: pl.DataType) -> pl.DataType:
     return pl.String if dtype == pl.Null or str(dtype).endswith("Int128") else dtype
 
 
-class Series(Column):
+def _new_series(column: NewColumn) -> pl.Series:
+    return pl.Series(column.name, column.values, {"text": pl.String, "int": pl.Int64, "float": pl.Float64}[column.kind])
+
+
+class Series(Column, Listable):
+    def to_list(self, values: pl.Series) -> list[Any]:
+        return list(values.to_list())
+
+    def new_table(self, columns: Sequence[NewColumn]) -> pl.DataFrame:
+        return pl.DataFrame(list(map(_new_series, columns)))
+
     def cleanse(self, values: pl.Series, pipeline: Cleanser) -> tuple[pl.Series, Failures]:
         dtype = values.dtype
         is_string = dtype == pl.String
@@ -178,8 +190,8 @@ class DataFrames(Nesting, HoldsObjects, Joinable):
         columns = [table.to_series(source) if values is None else values.alias(name) for name, source, values in parts]
         return pl.DataFrame(columns)
 
-    def text_column(self, texts: list[str], table: pl.DataFrame) -> pl.Series:
-        return pl.Series(texts, dtype=pl.String)
+    def new_column(self, column: NewColumn, table: pl.DataFrame) -> pl.Series:
+        return _new_series(column)
 
     def objects(self, cells: list[Any], like: pl.Series) -> pl.Series:
         return pl.Series(like.name, cells, dtype=pl.Object)

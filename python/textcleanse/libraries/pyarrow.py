@@ -20,7 +20,9 @@ from textcleanse.libraries.base import (
     JoinPlan,
     Kind,
     Lazy,
+    Listable,
     Nesting,
+    NewColumn,
     Part,
     Work,
 )
@@ -67,7 +69,17 @@ def _plain(values: Array) -> Array:
     return pa.chunked_array([_plain(chunk.dictionary).take(chunk.indices) for chunk in chunks])
 
 
-class Arrays(Column):
+def _new_array(column: NewColumn) -> Array:
+    return pa.array(column.values, {"text": pa.string(), "int": pa.int64(), "float": pa.float64()}[column.kind])
+
+
+class Arrays(Column, Listable):
+    def to_list(self, values: Array) -> list[Any]:
+        return list(values.to_pylist())
+
+    def new_table(self, columns: Sequence[NewColumn]) -> Table:
+        return pa.table({column.name: _new_array(column) for column in columns})
+
     def cleanse(self, values: Array, pipeline: Cleanser) -> tuple[Array, Failures]:
         data: Any
         data, failures = pipeline._cleanse_arrow(values)
@@ -139,8 +151,8 @@ class Tables(Nesting, Joinable):
         arrays = [table.column(source) if values is None else values for _, source, values in parts]
         return _table_like(table, arrays, _schema_of(table.schema, parts))
 
-    def text_column(self, texts: list[str], table: Table) -> Array:
-        return pa.array(texts, pa.string())
+    def new_column(self, column: NewColumn, table: Table) -> Array:
+        return _new_array(column)
 
     def take(self, values: Array, positions: Sequence[int] | Array) -> Array:
         """A position may be null."""

@@ -61,9 +61,9 @@ def cluster_threshold(given: object) -> float:
         return CLUSTER_THRESHOLD if given is None else float(Threshold().check(given))
 
 
-def _untidiness(text: str) -> int:
-    """Of spellings that are equally common, one without stray spaces or invisible characters names the group."""
-    return 0 if text.isprintable() and " ".join(text.split()) == text else 1
+def _untidiness(text: str) -> tuple[bool, bool]:
+    """Of spellings that are equally common, one without stray spaces and not in capitals names the group."""
+    return not text.isprintable() or " ".join(text.split()) != text, text.isupper()
 
 
 def _find_groups(counts: Mapping[str, int], threshold: float) -> tuple[list[Group], list[Member]]:
@@ -76,7 +76,7 @@ def _find_groups(counts: Mapping[str, int], threshold: float) -> tuple[list[Grou
     clusterer = Clusterer(texts, list(map(counts.__getitem__, texts)))
     placements = []
     for _ in in_steps(len(texts), VALUES_A_STEP, "value"):
-        placements += clusterer.advance(VALUES_A_STEP, threshold, threshold * _SUGGESTED_FROM)
+        placements += clusterer.advance(VALUES_A_STEP, threshold)
 
     groups: dict[str, Group] = {}
 
@@ -88,7 +88,7 @@ def _find_groups(counts: Mapping[str, int], threshold: float) -> tuple[list[Grou
     members = set()
     near: list[tuple[Member, str]] = []
     for text, placement in zip(texts, placements, strict=True):
-        if placement:
+        if placement and placement[1] >= threshold * _SUGGESTED_FROM:
             centre, score, has_joined = placement
             member = Member(text, counts[text], score)
             if has_joined:

@@ -3,25 +3,35 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from heapq import nlargest
+from collections.abc import Callable, Sequence
+from heapq import nlargest, nsmallest
 from itertools import islice
-from typing import Any
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from textcleanse.display.blocks import Bar, Block, Cell, Heading, Note, Table, counted
 from textcleanse.display.report import Report
 from textcleanse.display.values import Value
 from textcleanse.matching.keys import Key
+from textcleanse.matching.pairing import KeyTexts, Pairing, Partner
 from textcleanse.pipeline.default import Pipeline
 
 _EXAMPLES = 5
+_SCORED_EXAMPLES = 10
+_SCORE = attrgetter("score")
+
+
+class Scored(NamedTuple):
+    left: str
+    right: str
+    score: float
 
 
 class _Side:
-    def __init__(self, columns: Sequence[Sequence[str | None]], pipeline: Pipeline) -> None:
+    def __init__(self, columns: Sequence[Sequence[str | None]], keys_of: Callable[[KeyTexts], KeyTexts]) -> None:
         self.rows = Counter[Key](zip(*columns, strict=True))
         distinct = zip(*self.rows, strict=True) if self.rows else [()] * len(columns)
-        keys = zip(*(pipeline(list(values)) for values in distinct), strict=True)
+        keys = zip(*keys_of(list(map(list, distinct))), strict=True)
         self.key_of = dict(zip(self.rows, keys, strict=True))
         self.by_key: dict[Key, list[Key]] = defaultdict(list)
         for value, key in self.key_of.items():
@@ -56,8 +66,24 @@ class JoinReport(Report):
         left_keys: Sequence[Sequence[str | None]],
         right_keys: Sequence[Sequence[str | None]],
         pipeline: Pipeline,
+        pairing: Pairing | None = None,
     ) -> None:
-        left, right = _Side(left_keys, pipeline), _Side(right_keys, pipeline)
+        # Of a similar join: the left value, the right value and the score, for those nearest to the threshold.
+        self.weakest_matches: list[Scored] = []
+        self.nearest_misses: list[Scored] = []
+        self._thanks = "thanks to similarity or cleansing" if pairing else "thanks to cleansing"
+
+        def keys_of(columns: KeyTexts) -> KeyTexts:
+            return list(map(pipeline, columns))
+
+        def paired_keys_of(columns: KeyTexts) -> KeyTexts:
+            assert pairing
+            partners = pairing.partners(columns)
+            self._note_scores(columns[0], partners, pairing.threshold)
+            return pairing.left_keys(columns, partners)
+
+        left = _Side(left_keys, paired_keys_of if pairing else keys_of)
+        right = _Side(right_keys, pairing.right_keys if pairing else keys_of)
         both = [(values, right.by_key[key]) for key, values in left.by_key.items() if key in right.by_key]
         self.left_rows = left.rows.total()
         self.right_rows = right.rows.total()
@@ -77,11 +103,19 @@ class JoinReport(Report):
         self.left_shared = [list(map(_plain, values)) for values in left.shared()]
         self.right_shared = [list(map(_plain, values)) for values in right.shared()]
 
+    def _note_scores(self, values: list[str | None], partners: list[Partner | None], threshold: float) -> None:
+        pairs = zip(values, partners, strict=True)
+        scored = dict.fromkeys(
+            Scored(value, *partner) for value, partner in pairs if value and partner and partner.score < 1
+        )
+        self.weakest_matches = nsmallest(_SCORED_EXAMPLES, (one for one in scored if one.score >= threshold), _SCORE)
+        self.nearest_misses = nlargest(_SCORED_EXAMPLES, (one for one in scored if one.score < threshold), _SCORE)
+
     def counts(self) -> Table:
         return Table(
             [
                 ["pairs that matched as they stood", self.exact_pairs, Bar(self.exact_pairs, self.pairs)],
-                ["pairs that matched thanks to cleansing", self.cleansed_pairs, Bar(self.cleansed_pairs, self.pairs)],
+                [f"pairs that matched {self._thanks}", self.cleansed_pairs, Bar(self.cleansed_pairs, self.pairs)],
                 ["left rows without a match", self.left_only, Bar(self.left_only, self.left_rows)],
                 ["right rows without a match", self.right_only, Bar(self.right_only, self.right_rows)],
                 ["keys shared by different left values", len(self.left_shared)],
@@ -96,7 +130,11 @@ class JoinReport(Report):
         blocks: list[Block] = [Note(sizes), self.counts()]
         if self.cleansed_examples:
             pairs = [Value.changes(_shown(a), _shown(b)) for a, b in self.cleansed_examples]
-            blocks += [Heading("Matched thanks to cleansing"), Table(pairs, ["left", "right"])]
+            blocks += [Heading(f"Matched {self._thanks}"), Table(pairs, ["left", "right"])]
+        for title, scored in (("Weakest matches", self.weakest_matches), ("Nearest misses", self.nearest_misses)):
+            if scored:
+                lines: list[list[Cell]] = [[f"{score:.3f}", *Value.changes(a, b)] for a, b, score in scored]
+                blocks += [Heading(title), Table(lines, ["score", "left", "right"])]
         for side, groups, examples in (
             ("left", self.left_shared, self.left_only_examples),
             ("right", self.right_shared, self.right_only_examples),

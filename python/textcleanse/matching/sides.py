@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 
 from textcleanse import rows
 from textcleanse.batches import intake
-from textcleanse.batches.base import Write
+from textcleanse.batches.base import Field, Write
 from textcleanse.batches.table import TableBatch
 from textcleanse.errors import ConfigError, MismatchError, unknown
-from textcleanse.libraries.base import Buildable, Joinable, Table
+from textcleanse.libraries.base import Buildable, Joinable, NewColumn, Table
 from textcleanse.libraries.registry import adapter
 from textcleanse.matching.keys import Key, KeyColumns, texts
 from textcleanse.matching.multiple import FIRST
@@ -49,10 +49,10 @@ class Side:
         """The rules that add the columns `keys`."""
         return Rules([Rule(Cleanse((field,), pipeline, key)) for field, key in zip(self.fields, keys, strict=True)])
 
-    def key_columns(self, keyed: Table, pipeline: Pipeline, keys: Sequence[str]) -> KeyColumns:
+    def key_columns(self, keyed: Table, keying: Rules, keys: Sequence[str]) -> KeyColumns:
         """`keyed` is the table with the columns `keys`. Of a lazy one, only the key columns are read."""
         if intake.is_lazy(keyed):
-            keyed = self.keying(pipeline, keys)(intake.columns_of(self.table, self.fields))
+            keyed = keying(intake.columns_of(self.table, self.fields))
         return KeyColumns(keyed, self.fields, keys)
 
 
@@ -67,9 +67,14 @@ class Numbering(Rules):
 
     def on_batch(self, table: Table) -> TableBatch:
         batch = intake.in_memory(table)
-        assert isinstance(batch.library, Buildable)
         fields = batch.fetch(self._fields)
         typed = zip(*(texts(batch, field, range(batch.size)) for field in fields), strict=True)
-        numbers = batch.library.text_column([self._spellings.get(spelling, FIRST) for spelling in typed], table)
-        batch.store([Write(fields[0], self._target, numbers, rows.first(batch.size), beside=False)])
+        numbers = [self._spellings.get(spelling, FIRST) for spelling in typed]
+        add_column(batch, table, fields[0], NewColumn(self._target, "text", numbers))
         return batch
+
+
+def add_column(batch: TableBatch, table: Table, source: Field, column: NewColumn) -> None:
+    assert isinstance(batch.library, Buildable)
+    values = batch.library.new_column(column, table)
+    batch.store([Write(source, column.name, values, rows.first(batch.size), beside=False)])

@@ -20,6 +20,7 @@ from textcleanse.ops.case import Capitalize, Casefold, Lower, Sentence, Title, T
 from textcleanse.ops.slices import BeforeSpace, DropEnd, DropStart, KeepEnd, KeepStart, PadStart
 from textcleanse.ops.values import NullIf, RegexReplace, RemoveValues, ReplaceValues, SortWords
 from textcleanse.ops.keys import ExtractId, JoinKey
+from textcleanse.ops.lookup import Lookup
 
 __all__ = [
     "AsciiAlphanumeric",
@@ -37,6 +38,7 @@ __all__ = [
     "KeepEnd",
     "KeepLetters",
     "KeepStart",
+    "Lookup",
     "Lower",
     "Normalize",
     "NullIf",

@@ -121,7 +121,9 @@ class Operation:
 
 
 def _plain(value: object) -> object:
-    return dict(value) if isinstance(value, dict) else list(value) if isinstance(value, tuple) else value
+    if isinstance(value, tuple):
+        return [item.to_config() if isinstance(item, Operation) else item for item in value]
+    return dict(value) if isinstance(value, dict) else value
 
 
 OperationLike: TypeAlias = str | Mapping[str, Any] | Operation

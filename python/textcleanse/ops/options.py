@@ -8,9 +8,12 @@ from collections.abc import Mapping
 from typing import Any, NoReturn
 
 from textcleanse.errors import ConfigError, brief, unknown
-from textcleanse.settings import MAX_VALUE_BYTES
+from textcleanse.settings import MATCH_THRESHOLD, MAX_VALUE_BYTES
 
 REQUIRED: Any = object()
+# Scores have three decimals.
+_LEAST_THRESHOLD = 0.0001
+_GREATEST_THRESHOLD = 0.9999
 
 
 class FrozenMapping(dict[str, str]):
@@ -124,6 +127,44 @@ class Width(Count):
         if (count := super()._check(value)) > MAX_VALUE_BYTES:
             raise ConfigError(f"{count} is past the limit of {MAX_VALUE_BYTES >> 20} MiB for one value")
         return count
+
+
+class Threshold(Option):
+    def _check(self, value: Any) -> float:
+        if isinstance(value, bool | str) or not hasattr(value, "__float__") or not 0 <= value <= 1:
+            raise ConfigError(f"must be a number from 0 to 1, not {brief(value)}")
+        return float(value)
+
+    def read(self, word: str) -> object:
+        try:
+            return float(word)
+        except ValueError:
+            return word
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": "number", "minimum": 0, "maximum": 1}
+
+
+class Similar(Option):
+    """A switch, or a threshold."""
+
+    def _check(self, value: object) -> bool | float:
+        if isinstance(value, bool):
+            return value
+        # As options are compared, 0 would be false and 1 true. These let the same scores through.
+        return min(max(float(Threshold().check(value)), _LEAST_THRESHOLD), _GREATEST_THRESHOLD)
+
+    def read(self, word: str) -> object:
+        switch = Switch().read(word)
+        return switch if isinstance(switch, bool) else Threshold().read(word)
+
+    def schema(self) -> dict[str, Any]:
+        return {"anyOf": [Switch().schema(), Threshold().schema()]}
+
+
+def threshold_of(similar: bool | float) -> float | None:
+    """For what `Similar` has checked. None if similarity is off."""
+    return None if similar is False else MATCH_THRESHOLD if similar is True else similar
 
 
 class Choice(Option):

@@ -35,9 +35,9 @@ class Engine:
 
     def __new__(cls, steps: list[tuple[str, dict[str, Any]]], null_is_empty: bool, max_length: int | None) -> Self:
         # Imported late: they load the `regex` package, which the Rust engine has no use for.
-        from textcleanse.pure import case, filters, ids, key, letters, slices, values, whitespace
+        from textcleanse.pure import case, filters, ids, key, letters, lookup, slices, values, whitespace
 
-        families = (letters, filters, whitespace, case, slices, values, ids, key)
+        families = (letters, filters, whitespace, case, slices, values, ids, key, lookup)
         builders = {name: builder for family in families for name, builder in vars(family).items()}
         self = super().__new__(cls)
         built: list[Step] = []

@@ -11,6 +11,7 @@ from textcleanse.errors import ConfigError, brief, located, unknown
 from textcleanse.ops.base import Operation, operation_class, parse_operation
 from textcleanse.ops.entries import DictionaryTable
 from textcleanse.ops.id_format import KNOWN_TYPES
+from textcleanse.ops.lookup import Lookup
 from textcleanse.ops.options import compose
 from textcleanse.pipeline.actions import actions
 from textcleanse.pipeline.default import Pipeline
@@ -59,7 +60,9 @@ class Compiler:
             keys["path"] = os.path.abspath(os.path.join(folder, os.path.expanduser(keys["path"])))
         if name not in self.dictionaries:
             self.dictionaries[name] = (
-                Dictionary.load(**keys) if "path" in keys else Dictionary(keys["rows"], keys.get("valid"))
+                Dictionary.load(**keys)
+                if "path" in keys
+                else Dictionary(keys["rows"], keys.get("valid"), keys.get("entries"))
             )
         return keys
 
@@ -156,10 +159,14 @@ class Compiler:
                 if name not in self.dictionaries:
                     raise ConfigError(unknown("dictionary", name, self.dictionaries))
                 typed["dictionary"] = self.dictionaries[name]
+            if "key" in typed and isinstance(key := given["key"], list | tuple):
+                typed["key"] = [self._operation(step, number) for number, step in enumerate(key, 1)]
             return parse_operation(typed)
 
     def _operation_config(self, operation: Operation) -> str | dict[str, Any]:
         config = operation.to_config()
+        if isinstance(config, dict) and isinstance(operation, Lookup) and "key" in config:
+            config["key"] = [self._operation_config(parse_operation(step)) for step in operation.key]
         if isinstance(config, dict) and (cells := config.get("dictionary")) is not None:
             names = (name for name, known in self.dictionaries.items() if known is cells)
             config["dictionary"] = name = next(names, f"dictionary {len(self.dictionaries) + 1}")

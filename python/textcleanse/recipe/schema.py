@@ -212,6 +212,7 @@ DICTIONARY: Keys = {
     "path": Text(None),
     "rows": Listed(ByName(Text()), default=None),
     "valid": Text(None),
+    "entries": Listed(Text(), default=None),
     **{key: Text(None) for key in ("format", "sep", "encoding", "sheet")},
     "header_row": Count(1, None),
     "quoting": Choice(*QUOTINGS, default=None),

@@ -9,7 +9,7 @@ from heapq import nlargest
 from typing import Any
 
 from textcleanse import rows
-from textcleanse.batches.base import Batch, Write, as_text
+from textcleanse.batches.base import Batch, Write, as_text, single_values
 from textcleanse.display.blocks import Bar, Block, Cell, Heading, Note, Table, counted
 from textcleanse.display.report import Report
 from textcleanse.display.values import Value
@@ -23,6 +23,7 @@ from textcleanse.formats.walk import Place
 from textcleanse.recipe.applying import Rules
 from textcleanse.recipe.rules import Address, Rule, named_fields
 from textcleanse.recipe.run import Run
+from textcleanse.reports.misses import Misses
 
 # Merges need every distinct value in memory.
 _MOST_DISTINCT = 200_000
@@ -43,9 +44,12 @@ class _Effect:
         self.lost_counts = Counter[str]()
         self._results: dict[_Shown, _Shown] = {}
         self._is_sample = False
+        self._misses = Misses.of(rule)
 
     def add(self, before: list[_Shown], after: list[_Shown]) -> None:
         self.values += len(before)
+        for misses in self._misses:
+            misses.add(before)
         for (old, new), count in Counter(zip(before, after, strict=True)).items():
             if len(self._results) < _MOST_DISTINCT:
                 self._results[old] = new
@@ -94,6 +98,8 @@ class _Effect:
         counts = [("change", self.changed), *((f"become {kind}", self.lost_counts[kind]) for kind in self.lost)]
         bars: list[list[Cell]] = [[label, count, Bar(count, self.values)] for label, count in counts]
         yield Table([*bars, ["distinct values merge", merged]])
+        for misses in self._misses:
+            yield from misses.blocks()
         lost = [
             (count, old, None if kind == "null" else "")
             for kind, found in self.lost.items()
@@ -160,7 +166,7 @@ class Preview(Report):
             key = rule.address, write.source.name
             if key not in self._effects:
                 self._effects[key] = _Effect(write.source.name, rule)
-            self._effects[key].add(_single(before), _single(after))
+            self._effects[key].add(single_values(before), single_values(after))
 
     def blocks(self) -> list[Block]:
         blocks: list[Block] = [Note(f"{counted(self._rows, 'row')}. Nothing was written."), *map(Note, self._notes)]
@@ -179,10 +185,3 @@ class Preview(Report):
 def preview(path: str | os.PathLike[str], recipe: RecipeLike, **reading: Any) -> Preview:
     """What `cleanse_file` would change in a file, with the same options for reading it."""
     return Preview(os.fspath(path), as_rules(recipe), Reading(**reading))
-
-
-def _single(values: list[Any]) -> list[_Shown]:
-    """The values, with each item of a list cell as one."""
-    while not set(map(type, values)) <= {str, type(None)}:
-        values = [item for value in values for item in (value if isinstance(value, list | tuple) else [value])]
-    return values
