@@ -30,11 +30,8 @@ class Partner(NamedTuple):
     score: float
 
 
-class _Value(NamedTuple):
-    """A value of the first key, with the number of its row's further keys."""
-
-    text: str
-    block: int
+# A value of the first key, with the number of its row's further keys. Named tuples made a join a fifth slower.
+_Value = tuple[str, int]
 
 
 class Pairing:
@@ -51,7 +48,7 @@ class Pairing:
         }
         self._known = set(filter(None, self._values(right)))
         self._right = sorted(self._known)
-        self._matcher = Matcher(self._prepared(self._right), [value.block for value in self._right])
+        self._matcher = Matcher(self._prepared(self._right), [block for _, block in self._right])
 
     def _further_keys(self, columns: KeyTexts) -> list[Key]:
         return list(zip(*map(self.key, columns[1:]), strict=True) if columns[1:] else repeat((), len(columns[0])))
@@ -60,21 +57,22 @@ class Pairing:
         """None for a row that can match nothing."""
         blocks = map(self._blocks.get, self._further_keys(columns))
         rows = zip(columns[0], blocks, strict=True)
-        return [_Value(text, block) if text and block is not None else None for text, block in rows]
+        return [(text, block) if text and block is not None else None for text, block in rows]
 
     def _prepared(self, values: list[_Value]) -> list[str]:
-        return [text or "" for text in self._prepare([value.text for value in values])]
+        return [text or "" for text in self._prepare([text for text, _ in values])]
 
     def partners(self, left: KeyTexts) -> list[Partner | None]:
         """Each left row's likest right value, even below the threshold."""
         values = self._values(left)
         distinct = list(dict.fromkeys(filter(None, values)))
-        found = self._matcher.find(self._prepared(distinct), 0, blocks=[value.block for value in distinct])
+        found = self._matcher.find(self._prepared(distinct), 0, blocks=[block for _, block in distinct])
         partner_of: dict[_Value | None, Partner] = {}
         for value, best in zip(distinct, found, strict=True):
             for place, score in best:
                 is_own = score == 1 and value in self._known
-                partner_of[value] = Partner((value if is_own else self._right[place]).text, score)
+                text, _ = value if is_own else self._right[place]
+                partner_of[value] = Partner(text, score)
         return list(map(partner_of.get, values))
 
     def taken(self, partners: list[Partner | None]) -> list[Partner | None]:
