@@ -182,6 +182,7 @@ def test_a_column_called_similarity_is_kept():
 def test_a_left_value_takes_one_right_spelling_unless_multiple_asks_for_all():
     left, right = pa.table({"name": ["Alder Stret Bakery"]}), pa.table({"name": [BAKERY, BAKERY.upper()]})
     assert len(tc.join(left, right, "name", similar=True)) == 1
+    assert tc.join_report(left, right, "name", similar=True).right_shared == [[BAKERY, BAKERY.upper()]]
     assert len(tc.join(left, right, "name", similar=True, multiple="all")) == 2
     with pytest.raises(tc.CleanseError, match="matches 2 right rows"):
         tc.join(left, right, "name", similar=True, multiple="error")

@@ -71,7 +71,7 @@ class JoinReport(Report):
         # Of a similar join: the left value, the right value and the score, for those nearest to the threshold.
         self.weakest_matches: list[Scored] = []
         self.nearest_misses: list[Scored] = []
-        self._thanks = "thanks to similarity or cleansing" if pairing else "thanks to cleansing"
+        self._thanks = "thanks to similarity" if pairing else "thanks to cleansing"
 
         def keys_of(columns: KeyTexts) -> KeyTexts:
             return list(map(pipeline, columns))
@@ -101,7 +101,9 @@ class JoinReport(Report):
         self.right_only_examples = list(map(_plain, nlargest(_EXAMPLES, only_right, right.rows.__getitem__)))
         # Each group of different values on one side that share a key, largest first.
         self.left_shared = [list(map(_plain, values)) for values in left.shared()]
-        self.right_shared = [list(map(_plain, values)) for values in right.shared()]
+        # A similar join takes just one of a key's right spellings, so the others are worth seeing.
+        spellings = _Side(right_keys, keys_of) if pairing else right
+        self.right_shared = [list(map(_plain, values)) for values in spellings.shared()]
 
     def _note_scores(self, values: list[str | None], partners: list[Partner | None], threshold: float) -> None:
         pairs = zip(values, partners, strict=True)

@@ -154,7 +154,6 @@ pub fn traits(left: &[Word], right: &[Word], links: &Alignment, setting: Setting
     traits[Trait::ShortList] = shortness;
     traits[Trait::FirstShortened] =
         links.left[0].is_some_and(|link| !matches!(link.bond, Bond::Same | Bond::Typo { .. })).into();
-    traits[Trait::LooseLetter] = (ours.has_loose_letter || theirs.has_loose_letter).into();
     traits[Trait::Conflict] = is_conflict.into();
     for (word, link) in left.iter().zip(&links.left) {
         if let Some(link) = link {

@@ -94,8 +94,6 @@ traits! {
     FirstShortened: -0.49, -0.34;
     /// That, so far as the two have no rare word in common.
     ShortenedAlone: -1.50, -1.50;
-    /// Whether a side has a loose single letter.
-    LooseLetter: 0.00, 0.00;
     /// Whether they name other numbers, single letters or opposites. It is set, not fitted: such pairs must not match.
     Conflict: -7.00, -7.00;
     /// Whether an ideograph stands in another's place, as in 北京 and 南京. It is set too, for want of labelled data.
