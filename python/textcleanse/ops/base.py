@@ -120,6 +120,18 @@ class Operation:
         )
 
 
+class _Finding(Operation):
+    """One that may find nothing. Each declares `missing` itself, since the order of options is part of its call."""
+
+    @property
+    def makes_nulls(self) -> bool:
+        return bool(vars(self)["missing"] == "null")
+
+    @property
+    def can_fail(self) -> bool:
+        return bool(vars(self)["missing"] == "error")
+
+
 def _plain(value: object) -> object:
     if isinstance(value, tuple):
         return [item.to_config() if isinstance(item, Operation) else item for item in value]

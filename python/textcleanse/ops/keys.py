@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, Literal
 
 from textcleanse.ops import id_format
-from textcleanse.ops.base import Operation, option
+from textcleanse.ops.base import Operation, _Finding, option
 from textcleanse.ops.options import Choice
 
 
@@ -19,7 +19,7 @@ class JoinKey(Operation):
     """
 
 
-class ExtractId(Operation):
+class ExtractId(_Finding):
     """Keep only the first ID of this [format](ids.md), as it was typed.
 
     Where there is none, `missing` says whether to `keep` the value, make it `null`, or raise an `error`.
@@ -30,14 +30,6 @@ class ExtractId(Operation):
 
     format: str = option(id_format.Format())
     missing: Literal["keep", "null", "error"] = option(Choice("keep", "null", "error"), default="keep")
-
-    @property
-    def makes_nulls(self) -> bool:
-        return self.missing == "null"
-
-    @property
-    def can_fail(self) -> bool:
-        return self.missing == "error"
 
     def settings(self) -> dict[str, Any]:
         steps, times = zip(*id_format.steps(self.format), strict=True)

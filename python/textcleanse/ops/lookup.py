@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from textcleanse.errors import ConfigError, brief
-from textcleanse.ops.base import Operation, OperationLike, option, parse_operation
+from textcleanse.ops.base import Operation, OperationLike, _Finding, option, parse_operation
 from textcleanse.ops.entries import DictionaryOption, DictionaryTable
 from textcleanse.ops.keys import JoinKey
 from textcleanse.ops.options import Choice, Option, Similar, compose, threshold_of
@@ -28,7 +28,7 @@ class _Operations(Option):
         return {"type": "array", "items": {"type": ["string", "object"]}}
 
 
-class Lookup(Operation):
+class Lookup(_Finding):
     """Replace a whole value by the valid value of its entry in `dictionary`.
 
     The entry is the one that is equal as typed, or else has the same `key`, or else, with `similar`, is most like
@@ -45,14 +45,6 @@ class Lookup(Operation):
     key: Sequence[OperationLike] = option(_Operations(), default=(JoinKey(),))
     similar: bool | float = option(Similar(), default=False)
     missing: Literal["keep", "null", "error"] = option(Choice("keep", "null", "error"), default="keep")
-
-    @property
-    def makes_nulls(self) -> bool:
-        return self.missing == "null"
-
-    @property
-    def can_fail(self) -> bool:
-        return self.missing == "error"
 
     def settings(self) -> dict[str, Any]:
         valid_of = self._valid_by_entry()
