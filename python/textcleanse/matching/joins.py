@@ -42,8 +42,9 @@ def join(
     sides = _sides(left, right, on, left_on, right_on)
     pipeline = key_pipeline(key)
     plan = plan_join(sides[0].names, sides[1].names, len(sides[0].fields), how)
-    keyings = [side.keying(pipeline, plan.keys) for side in sides]
-    if threshold is not None:
+    if threshold is None:
+        keyings = [side.keying([pipeline] * len(plan.keys), plan.keys) for side in sides]
+    else:
         pairing = Pairing(sides[1].typed_columns(), pipeline, threshold, multiple)
         plan, keyings = similar_plan(plan, sides, pairing)
     left, right = (keying(side.table, connection=connection) for keying, side in zip(keyings, sides, strict=True))

@@ -16,7 +16,6 @@ from textcleanse.matching.multiple import Multiple
 from textcleanse.matching.sides import Side, add_column
 from textcleanse.pipeline.default import Pipeline
 from textcleanse.recipe.applying import Rules
-from textcleanse.recipe.rules import Cleanse, Rule
 
 SIMILARITY = "similarity"
 
@@ -120,7 +119,6 @@ def similar_plan(plan: JoinPlan, sides: tuple[Side, Side], pairing: Pairing) -> 
     left, right = sides
     scores = None if plan.how == "anti" else similarity_name([*plan.left, *plan.right.values()])
     pipelines = [pairing.first_key] + [pairing.key] * (len(plan.keys) - 1)
-    steps = zip(right.fields, pipelines, plan.keys, strict=True)
-    right_keying = Rules([Rule(Cleanse((field,), pipeline, key)) for field, pipeline, key in steps])
+    right_keying = right.keying(pipelines, plan.keys)
     left_keying = _LeftKeying(pairing, left.fields, plan.keys, scores)
     return plan._replace(left=[*plan.left, scores] if scores else plan.left), [left_keying, right_keying]

@@ -45,9 +45,10 @@ class Side:
         batch = intake.in_memory(intake.columns_of(self.table, self.fields))
         return [texts(batch, field, range(batch.size)) for field in batch.fetch(self.fields)]
 
-    def keying(self, pipeline: Pipeline, keys: Sequence[str]) -> Rules:
-        """The rules that add the columns `keys`."""
-        return Rules([Rule(Cleanse((field,), pipeline, key)) for field, key in zip(self.fields, keys, strict=True)])
+    def keying(self, pipelines: Sequence[Pipeline], keys: Sequence[str]) -> Rules:
+        """The rules that add the columns `keys`, each made by its own pipeline."""
+        steps = zip(self.fields, pipelines, keys, strict=True)
+        return Rules([Rule(Cleanse((field,), pipeline, key)) for field, pipeline, key in steps])
 
     def key_columns(self, keyed: Table, keying: Rules, keys: Sequence[str]) -> KeyColumns:
         """`keyed` is the table with the columns `keys`. Of a lazy one, only the key columns are read."""
