@@ -145,10 +145,10 @@ def join(args: Namespace) -> None:
         similar = Similar().check(Similar().read(args.similar))
     joining = Joining(args.how, key, args.multiple, similar)
     with progress_shown(not args.quiet):
-        report, notes = join_files((left, right), joining, args.output, args.output_format, args.formulas)
+        make_report, notes = join_files((left, right), joining, args.output, args.output_format, args.formulas)
     _tell_notes(notes, args.quiet)
     if not args.quiet:
-        _show(report, sys.stderr)
+        _show(make_report(), sys.stderr)
 
 
 def cluster(args: Namespace) -> None:

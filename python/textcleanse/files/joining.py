@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -109,8 +109,8 @@ class Input(NamedTuple):
 
 def join_files(
     inputs: tuple[Input, Input], joining: Joining, output: str, given_format: str | None, formulas: str
-) -> tuple[JoinReport, list[str]]:
-    """Write the join, and return its report and what was guessed about the files."""
+) -> tuple[Callable[[], JoinReport], list[str]]:
+    """Write the join, and return how to make its report, which pairs the rows again, and what was guessed."""
     left, right = (_File(*one) for one in inputs)
     keys = [f"key {number}" for number in range(len(left.keys))]
     left_rows, right_rows = (
@@ -143,4 +143,4 @@ def join_files(
         for (path, *_), side in zip(inputs, (left, right), strict=True)
         for note in side.notes
     ]
-    return join_report(left_rows, right_rows, keys, **joining._asdict()), notes
+    return lambda: join_report(left_rows, right_rows, keys, **joining._asdict()), notes
