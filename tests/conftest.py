@@ -1,8 +1,10 @@
 import json
 import os
 import random
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import textcleanse as tc
@@ -89,3 +91,19 @@ def spark_session():
     session.sparkContext.setLogLevel("OFF")
     yield session
     session.stop()
+
+
+@pytest.fixture(scope="session")
+def libreoffice(tmp_path_factory):
+    """Opens a file in LibreOffice, and saves it with another extension into the folder `saved`."""
+    if not (program := shutil.which("soffice")):
+        pytest.skip("this test of workbooks needs LibreOffice")
+    profile = f"-env:UserInstallation={tmp_path_factory.mktemp('libreoffice').as_uri()}"
+
+    def save_as(path, extension):
+        subprocess.run(
+            [program, profile, "--headless", "--convert-to", extension, "--outdir", "saved", path], check=True
+        )
+        return Path("saved", path).with_suffix(f".{extension}")
+
+    return save_as
