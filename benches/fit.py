@@ -25,7 +25,8 @@ LINE = re.compile(r"^    (\w+): (\S+), (\S+);$", re.MULTILINE)
 NAMES = [name for name, _, _ in LINE.findall(TRAITS.read_text())]
 # These can only raise a score, and the others only lower it, whatever some sets seem to say.
 GOOD_SIGNS = {"LeftShare", "RightShare", "LeftMainShare", "BothWhole", "BothMainWhole", "Overlap", "Evidence"}
-GOOD_SIGNS |= {"RarestShared", "UniqueShared", "First", "Last", "ShortList"}
+GOOD_SIGNS |= {"RarestShared", "UniqueShared", "First", "Last", "ShortList", "RarestMistyped"}
+GOOD_SIGNS |= {"LeftLooseSmall", "RightLooseSmall", "CutShort"}
 # Renamed things in the sets make a changed word or number look harmless, and users would call that a wrong match.
 OTHER_BOUNDS = {
     "Conflict": (-7, -7),
@@ -35,7 +36,9 @@ OTHER_BOUNDS = {
     "LeftNumber": (-20, -1),
     "RightNumber": (-20, -1),
 }
-THRESHOLDS = [0.5, 0.6, 0.7, 0.8, 0.9, 0.95]
+# Some labels are wrong or cannot be known from the text. At 0 the loss is the usual logarithm, which they would sway.
+FORGIVENESS = 0.2
+THRESHOLDS = [0.5, 0.7, 0.86, 0.95]
 
 
 class Pairs(NamedTuple):
@@ -127,10 +130,10 @@ def fit(sets, start, pull):
             right_odds[right_odds == 0] = 1
             # A very small set has less say.
             say = pairs.say / (len(all_odds) + 100) / len(sets)
-            total += say * np.log(all_odds / right_odds).sum()
-            slope += (
-                say * (odds / all_odds[pairs.value] - odds * pairs.is_right / right_odds[pairs.value]) @ pairs.traits
-            )
+            heed = (right_odds / all_odds) ** FORGIVENESS
+            total += say * (1 - heed).sum() / FORGIVENESS
+            excess = odds / all_odds[pairs.value] - odds * pairs.is_right / right_odds[pairs.value]
+            slope += say * (heed[pairs.value] * excess) @ pairs.traits
         return total, slope
 
     bounds = [OTHER_BOUNDS.get(name) or ((0, 20) if name in GOOD_SIGNS else (-20, 0)) for name in NAMES]
@@ -179,7 +182,7 @@ def main():
     report("All sets", whole + held_whole, with_gaps + held_with_gaps, matching)
 
     fitted, _ = parted(sorted(args.sets.glob("clusters/*.json")))
-    clustering = fit(list(map(cluster_pairs, fitted)), matching, pull=1e-3)
+    clustering = fit(list(map(cluster_pairs, fitted)), matching, pull=3e-4)
     weights = dict(zip(NAMES, zip(matching, clustering, strict=True), strict=True))
     text = LINE.sub(lambda line: "    {}: {:.2f}, {:.2f};".format(line[1], *weights[line[1]]), TRAITS.read_text())
     if args.write:

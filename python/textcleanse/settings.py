@@ -33,8 +33,8 @@ PROFILE_SAMPLE_BYTES = 8 << 20
 PROFILE_LAZY_ROWS = 100_000
 
 # The least scores of similar values, unless a caller says otherwise. docs/similar.md has what they give.
-MATCH_THRESHOLD = 0.8
-CLUSTER_THRESHOLD = 0.7
+MATCH_THRESHOLD = 0.86
+CLUSTER_THRESHOLD = 0.75
 
 _MOST_THREADS = 1024
 
@@ -53,10 +53,14 @@ THREAD_CAP = _thread_cap()
 _IS_PURE = os.environ.get("TEXTCLEANSE_PURE", "").lower() not in ("", "0", "false")
 ENGINE: Literal["rust", "python"] = "python" if _IS_PURE else "rust"
 
-# The extension, for work on tables that has a slower way without it. None under the pure engine.
-EXTENSION: ModuleType | None = None
-if not _IS_PURE:
+
+def configured_extension() -> ModuleType:
+    """Loads it and gives it the settings. Under the pure engine only the matcher asks for that."""
     from textcleanse import _native
 
     _native.configure(os.environ.get("TEXTCLEANSE_SIMD") or None, THREAD_CAP)
-    EXTENSION = _native
+    return _native
+
+
+# The extension, for work on tables that has a slower way without it. None under the pure engine.
+EXTENSION = None if _IS_PURE else configured_extension()

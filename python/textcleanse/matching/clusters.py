@@ -19,7 +19,7 @@ from textcleanse.libraries.base import Values
 from textcleanse.matching.matcher import VALUES_A_STEP, column_texts
 from textcleanse.ops.entries import DictionaryTable
 from textcleanse.ops.options import Threshold
-from textcleanse.settings import CLUSTER_THRESHOLD
+from textcleanse.settings import CLUSTER_THRESHOLD, configured_extension
 
 # From this part of the threshold on, the review page suggests a value.
 _SUGGESTED_FROM = 0.5
@@ -70,6 +70,7 @@ def _find_groups(counts: Mapping[str, int], threshold: float) -> tuple[list[Grou
     """The groups that have a second member or a suggestion, largest first; and the values that stand alone."""
     from textcleanse._native import Clusterer
 
+    configured_extension()
     texts = sorted(counts)
     texts.sort(key=_untidiness)
     texts.sort(key=counts.__getitem__, reverse=True)

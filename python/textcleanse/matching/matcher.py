@@ -12,6 +12,7 @@ from textcleanse.display.progress import in_steps
 from textcleanse.errors import CleanseError, ConfigError, brief
 from textcleanse.libraries.base import Column, Listable, Values
 from textcleanse.libraries.registry import adapter, adapter_of_class
+from textcleanse.settings import configured_extension
 
 if TYPE_CHECKING:
     from textcleanse import _native
@@ -60,6 +61,7 @@ class Matcher:
     def _index(self) -> _native.Matcher:
         from textcleanse import _native
 
+        configured_extension()
         return _native.Matcher(self._texts, self._blocks)
 
     def find(

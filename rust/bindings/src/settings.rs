@@ -17,7 +17,7 @@ struct Settings {
 
 static SETTINGS: OnceLock<Settings> = OnceLock::new();
 
-/// Called once, as the package is imported.
+/// Only the first call counts.
 #[pyfunction]
 pub fn configure(code_path: Option<&str>, threads: Option<usize>) -> PyResult<()> {
     let level = simd::level(code_path).map_err(|why| config_error(format!("TEXTCLEANSE_SIMD: {why}")))?;

@@ -42,6 +42,10 @@ fn split_all<'a>(count: usize, entry: impl Fn(usize) -> (&'a str, u32) + Sync) -
     })
 }
 
+fn indexed(entries: &[Split]) -> Result<Reference, Stop> {
+    Reference::interruptible(entries, threads::check_signals)
+}
+
 /// Widened as it is, 0.9 would be 0.8999999761581421.
 fn as_float(score: f32) -> f64 {
     f64::from((score * 1000.0).round()) / 1000.0
@@ -68,7 +72,7 @@ impl Matcher {
             let mut order: Vec<usize> = (0..texts.len()).collect();
             order.sort_by_key(|&at| &texts[at][..]);
             let entries = split_all(texts.len(), |at| (&texts[order[at]], block_of(&blocks, order[at])))?;
-            Ok(Self { reference: Reference::new(&entries), order })
+            Ok(Self { reference: indexed(&entries)?, order })
         })?)
     }
 
@@ -102,8 +106,8 @@ impl Clusterer {
     /// `texts` are distinct, the commonest first.
     #[new]
     fn new(py: Python, texts: Vec<PyBackedStr>, counts: Vec<u64>) -> PyResult<Self> {
-        let entries = py.detach(|| split_all(texts.len(), |at| (&texts[at], 0)))?;
-        Ok(Self { clustering: py.detach(|| Clustering::new(&entries, &counts)), placed: Vec::new(), size: texts.len() })
+        let reference = py.detach(|| indexed(&split_all(texts.len(), |at| (&texts[at], 0))?))?;
+        Ok(Self { clustering: Clustering::new(reference, &counts), placed: Vec::new(), size: texts.len() })
     }
 
     /// Places the next texts. Each gets its best centre, the score, and whether it has joined.

@@ -110,6 +110,11 @@ impl Drop for HaltOnPanic<'_> {
     }
 }
 
+/// Lets Ctrl-C stop work that runs without the GIL.
+pub fn check_signals() -> Result<(), Stop> {
+    Python::attach(|py| py.check_signals()).map_err(Stop::Python)
+}
+
 /// Runs `tasks`, which hold about `bytes` of text, starting them in order. The error is that of the earliest task.
 pub fn run<T: Sync>(
     tasks: &[T],
@@ -125,7 +130,7 @@ pub fn run<T: Sync>(
                 let index = next.fetch_add(1, Relaxed);
                 let mut result = run_task(tasks.get(index)?, memory, &halt);
                 if result.is_ok() && checked.is_some_and(|at| at.elapsed() > SIGNAL_INTERVAL) {
-                    result = Python::attach(|py| py.check_signals()).map_err(Stop::Python);
+                    result = check_signals();
                     checked = Some(Instant::now());
                 }
                 if let Err(stop) = result {

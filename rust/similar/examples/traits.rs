@@ -33,7 +33,7 @@ fn main() -> Result<(), Box<dyn Error>> {
                 counts.push(count.parse()?);
                 entries.push(splitter.split(text, 0));
             }
-            let clustering = Clustering::new(&entries, &counts);
+            let clustering = Clustering::new(Reference::new(&entries), &counts);
             for value in 0..entries.len() {
                 print(value, clustering.compare(value, &mut searcher))?;
             }

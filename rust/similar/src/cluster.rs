@@ -3,7 +3,6 @@
 use crate::measure::Compared;
 use crate::reference::Reference;
 use crate::search::{Match, Searcher, as_score};
-use crate::split::Split;
 use crate::traits::{CLUSTERING, Trait};
 
 /// More than a match compares, since some of them are members and not centres.
@@ -33,9 +32,8 @@ pub struct Clustering {
 }
 
 impl Clustering {
-    /// `entries` are distinct texts, the commonest first.
-    pub fn new(entries: &[Split], entry_counts: &[u64]) -> Self {
-        let reference = Reference::new(entries);
+    /// `reference` is made of distinct texts, the commonest first.
+    pub fn new(reference: Reference, entry_counts: &[u64]) -> Self {
         let mut counts = vec![0; reference.names.len()];
         for (name, count) in reference.name_of_entry.iter().zip(entry_counts) {
             if let Some(name) = name {

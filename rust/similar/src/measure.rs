@@ -4,6 +4,9 @@ use crate::align::{Alignment, Bond, Link};
 use crate::traits::{Trait, Traits};
 use crate::word::{Kind, Word};
 
+/// In letters.
+const SMALL_WORD: u16 = 3;
+
 /// A bit for each triple of bytes in a text's words.
 #[derive(Clone, Copy)]
 pub struct Sketch([u64; 4]);
@@ -56,6 +59,7 @@ struct Coverage {
     rarest_loose: f32,
     loose_main: f32,
     has_loose_aside: bool,
+    has_loose_large: bool,
     has_loose_number: bool,
     has_loose_letter: bool,
     has_loose_contrast: bool,
@@ -80,6 +84,7 @@ impl Coverage {
                 side.rarest_loose = side.rarest_loose.max(word.usage.weight);
                 side.loose_main += if word.is_aside { 0.0 } else { word.usage.weight };
                 side.has_loose_aside |= word.is_aside;
+                side.has_loose_large |= word.shape.length > SMALL_WORD;
                 side.has_loose_number |= word.shape.kind == Kind::Number;
                 side.has_loose_letter |= word.shape.kind == Kind::Letter;
                 side.has_loose_contrast |= matches!(word.shape.kind, Kind::Contrast { .. });
@@ -94,6 +99,10 @@ impl Coverage {
 
     fn is_whole(&self) -> bool {
         self.rarest_loose == 0.0
+    }
+
+    fn adds_small_words_to(&self, other: &Self) -> bool {
+        other.is_whole() && !self.is_whole() && !self.has_loose_large
     }
 }
 
@@ -139,7 +148,12 @@ pub fn traits(left: &[Word], right: &[Word], links: &Alignment, setting: Setting
     traits[Trait::AsideReplaced] = (ours.has_loose_aside && theirs.has_loose_aside).into();
     traits[Trait::RightInserted] = has_insertion(&links.right).into();
     traits[Trait::RightFirstLoose] = links.right[0].is_none().into();
-    traits[Trait::OneWord] = (left.len() == 1).into();
+    traits[Trait::LeftFirstLoose] = links.left[0].is_none().into();
+    traits[Trait::LeftOneWord] = (left.len() == 1).into();
+    traits[Trait::RightOneWord] = (right.len() == 1).into();
+    traits[Trait::LeftLooseSmall] = ours.adds_small_words_to(&theirs).into();
+    traits[Trait::RightLooseSmall] = theirs.adds_small_words_to(&ours).into();
+    traits[Trait::CutShort] = (ours.is_whole() && is_loose_at_one_end(&links.right)).into();
     traits[Trait::LeftTelling] = ours.loose_telling;
     traits[Trait::RightTelling] = theirs.loose_telling;
     traits[Trait::BothTelling] = ours.loose_telling.min(theirs.loose_telling);
@@ -175,12 +189,19 @@ fn add_link(traits: &mut Traits, word: &Word, other: &Word, link: &Link) {
         if word.is_spelt() {
             raise(Trait::FirstLetterTypo, (word.text.chars().next() != other.text.chars().next()).into());
             raise(Trait::ShortTypo, (word.shape.length.max(other.shape.length) <= 5).into());
+            raise(Trait::RarestMistyped, other.usage.weight * link.likeness);
+            raise(Trait::SoundChanged, (!word.sounds_like(other)).into());
             raise(Trait::RealWord, (word.usage.count > 0).into());
         }
         traits[Trait::Edits] += f32::from(edits);
     } else {
         traits[Trait::Abbreviations] += 1.0;
     }
+}
+
+fn is_loose_at_one_end(links: &[Option<Link>]) -> bool {
+    let runs = links.chunk_by(|one, next| one.is_some() == next.is_some());
+    runs.count() == 2 && links.iter().flatten().all(|link| link.bond == Bond::Same)
 }
 
 fn has_insertion(links: &[Option<Link>]) -> bool {

@@ -1,6 +1,7 @@
 //! The list that values are matched against. Its texts with one key are one name.
 
 use std::cmp::Reverse;
+use std::convert::Infallible;
 use std::ops::Range;
 
 use foldhash::HashMap;
@@ -9,6 +10,9 @@ use crate::index::{Index, IndexBuilder};
 use crate::measure::Sketch;
 use crate::split::Split;
 use crate::word::{self, Shape, Usage, Word};
+
+/// About 50 ms of work.
+const ENTRIES_BETWEEN_CHECKS: u32 = 1 << 15;
 
 /// A distinct word.
 struct Term {
@@ -54,6 +58,12 @@ pub struct Reference {
 impl Reference {
     /// Where all else is equal the earlier text wins, so the caller gives them in an order of its own.
     pub fn new(entries: &[Split]) -> Self {
+        let Ok(reference) = Self::interruptible(entries, || Ok::<(), Infallible>(()));
+        reference
+    }
+
+    /// As `new`. It calls `go_on` now and then, and stops at its first error.
+    pub fn interruptible<E>(entries: &[Split], go_on: impl Fn() -> Result<(), E>) -> Result<Self, E> {
         let mut names = Vec::new();
         let mut name_of_entry = Vec::with_capacity(entries.len());
         let mut by_key = HashMap::with_capacity_and_hasher(entries.len(), Default::default());
@@ -62,6 +72,9 @@ impl Reference {
         let mut index = IndexBuilder::default();
         let mut words = Vec::new();
         for (entry, split) in (0..).zip(entries) {
+            if entry % ENTRIES_BETWEEN_CHECKS == ENTRIES_BETWEEN_CHECKS - 1 {
+                go_on()?;
+            }
             let key = split.key();
             let next = names.len() as u32;
             let name = (!key.is_empty()).then(|| *by_key.entry((split.block, key)).or_insert(next));
@@ -88,10 +101,12 @@ impl Reference {
         for (number, term) in (0..).zip(&vocabulary.terms) {
             index.add_term(number, &term.word());
         }
+        go_on()?;
         let index = index.finish(names.len());
+        go_on()?;
         count_siblings(&mut names, &vocabulary.terms, &mut slots);
         vocabulary.note_usage(&names, &slots);
-        Self { index, names, name_of_entry, by_key, slots, vocabulary }
+        Ok(Self { index, names, name_of_entry, by_key, slots, vocabulary })
     }
 
     pub(crate) fn with_key_of(&self, split: &Split) -> Option<u32> {

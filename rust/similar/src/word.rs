@@ -12,7 +12,7 @@ const MOST_WORDS: usize = 128;
 const MOST_BYTES: usize = 1024;
 
 /// The words of one line mean different things, however alike they look. A slash joins spellings of one word.
-const CONTRASTS: [&str; 13] = [
+const CONTRASTS: [&str; 14] = [
     "north/northern south/southern east/eastern west/western northeast northwest southeast southwest central",
     "upper lower",
     "inner outer",
@@ -24,6 +24,7 @@ const CONTRASTS: [&str; 13] = [
     "debit credit",
     "junior/jr senior/sr",
     "import/imports export/exports",
+    "one two three four five six seven eight nine ten eleven twelve",
     "first second third fourth fifth sixth seventh eighth ninth tenth",
     "january february march april may june july august september october november december",
 ];
@@ -160,6 +161,12 @@ fn push_run<'a>(text: &'a str, run: Run, mut push: impl FnMut(&'a str, Kind)) {
     }
 }
 
+fn consonants(word: &str) -> impl Iterator<Item = char> {
+    let mut last = None;
+    let letters = word.strip_suffix('s').unwrap_or(word).chars();
+    letters.filter(move |&c| !matches!(c, 'a' | 'e' | 'i' | 'o' | 'u' | 'y' | 'h') && last.replace(c) != Some(c))
+}
+
 fn is_ideograph(c: char) -> bool {
     matches!(c, '\u{3400}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}' | '\u{20000}'..)
 }
@@ -196,6 +203,12 @@ impl<'a> Word<'a> {
     /// Whether it can be mistyped or shortened.
     pub fn is_spelt(&self) -> bool {
         matches!(self.shape.kind, Kind::Plain | Kind::Contrast { .. })
+    }
+
+    /// Whether the two have the same letters, or differ only in vowels, doubled letters and a final `s`.
+    pub fn sounds_like(&self, other: &Word) -> bool {
+        let is_shuffled = self.shape.letters == other.shape.letters && self.shape.length == other.shape.length;
+        is_shuffled || consonants(self.text).eq(consonants(other.text))
     }
 
     pub fn contrasts_with(&self, other: &Word) -> bool {
