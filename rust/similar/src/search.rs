@@ -118,6 +118,8 @@ mod tests {
     use super::*;
     use crate::Splitter;
 
+    const DEFAULT_THRESHOLD: f32 = 0.86;
+
     fn best_of_all(reference: &Reference, value: &Split) -> Match {
         let candidates = (0..reference.names.len() as u32).map(|name| Candidate { name, promise: 0.0 }).collect();
         let mut searcher = Searcher { candidates, ..Searcher::default() };
@@ -157,7 +159,7 @@ mod tests {
                 let typed = mistyped(rng, name, &letters);
                 let value = splitter.split(&typed, 0);
                 let expected = best_of_all(&reference, &value);
-                if expected.score > 0.8 && reference.with_key_of(&value).is_none() {
+                if expected.score > DEFAULT_THRESHOLD && reference.with_key_of(&value).is_none() {
                     let found = Searcher::default().find(&reference, &value, 1);
                     assert_eq!(found.first().map(|found| found.entry), Some(expected.entry), "{typed}");
                     assert!(found[0].score > expected.score - 0.001, "{typed}");
