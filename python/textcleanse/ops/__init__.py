@@ -5,6 +5,7 @@ Validation, `textcleanse ops` and docs/operations.md all follow from these class
 
 # Operations are listed in the order in which they are defined.
 # ruff: noqa: I001
+from textcleanse.ops.repairs import DecodeEntities, FixEncoding, PlainPunctuation, RemoveEmoji, StripHtml
 from textcleanse.ops.letters import FoldLatin, Normalize, ToAscii, Transliterate
 from textcleanse.ops.filters import (
     AsciiAlphanumeric,
@@ -17,8 +18,10 @@ from textcleanse.ops.filters import (
 )
 from textcleanse.ops.whitespace import CollapseSpaces, JoinInitials, RemoveSpaces, Trim, TrimEnd, TrimStart
 from textcleanse.ops.case import Capitalize, Casefold, Lower, Sentence, Title, Toggle, Upper
-from textcleanse.ops.slices import BeforeSpace, DropEnd, DropStart, KeepEnd, KeepStart, PadStart
+from textcleanse.ops.slices import BeforeSpace, DropEnd, DropStart, KeepBytes, KeepEnd, KeepStart, PadStart
 from textcleanse.ops.values import NullIf, RegexReplace, RemoveValues, ReplaceValues, SortWords
+from textcleanse.ops.companies import RemoveLegalForm
+from textcleanse.ops.privacy import Redact
 from textcleanse.ops.keys import ExtractId, JoinKey
 from textcleanse.ops.lookup import Lookup
 
@@ -28,12 +31,15 @@ __all__ = [
     "Capitalize",
     "Casefold",
     "CollapseSpaces",
+    "DecodeEntities",
     "DropEnd",
     "DropStart",
     "ExtractId",
+    "FixEncoding",
     "FoldLatin",
     "JoinInitials",
     "JoinKey",
+    "KeepBytes",
     "KeepDigits",
     "KeepEnd",
     "KeepLetters",
@@ -43,9 +49,13 @@ __all__ = [
     "Normalize",
     "NullIf",
     "PadStart",
+    "PlainPunctuation",
+    "Redact",
     "RegexReplace",
     "RemoveChars",
+    "RemoveEmoji",
     "RemoveInvisible",
+    "RemoveLegalForm",
     "RemoveSpaces",
     "RemoveSpecial",
     "RemoveValues",
@@ -53,6 +63,7 @@ __all__ = [
     "ReplaceValues",
     "Sentence",
     "SortWords",
+    "StripHtml",
     "Title",
     "ToAscii",
     "Toggle",

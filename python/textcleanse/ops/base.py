@@ -30,6 +30,10 @@ _OTHER_NAMES = {
     "keep_end": ("right", "tail"),
     "regex_replace": ("gsub", "sub", "regexp_replace"),
     "null_if": ("nullif", "na_if"),
+    "fix_encoding": ("ftfy", "fix_text", "fix_mojibake"),
+    "decode_entities": ("unescape", "html_unescape", "unescape_html"),
+    "strip_html": ("strip_tags", "html_strip", "remove_html"),
+    "redact": ("mask", "anonymize", "scrub"),
 }
 
 

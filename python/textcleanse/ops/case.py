@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from textcleanse.ops.base import Operation
+from textcleanse.ops.base import Operation, option
+from textcleanse.ops.options import Switch
 
 
 class Lower(Operation):
@@ -57,7 +58,13 @@ class Title(Operation):
     """Put the first letter of each word in title case, and the rest in lower case.
 
     A letter after a digit or an inner apostrophe starts no word, except in names after O', D' or L'.
+    With `names`, a value in mixed case stays, `Mc` is followed by a capital, and II, III, IV, VII and VIII after the
+    first word are capitals.
 
     >>> Pipeline(["title"])("O'NEILL'S, 3RD AVE, STOKE-ON-TRENT")
     "O'Neill's, 3rd Ave, Stoke-On-Trent"
+    >>> Pipeline([{"kind": "title", "names": True}])(["IAN MCKAY III", "Ida van der Berg"])
+    ['Ian McKay III', 'Ida van der Berg']
     """
+
+    names: bool = option(Switch(), default=False)

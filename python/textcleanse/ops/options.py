@@ -181,6 +181,26 @@ class Choice(Option):
         return {"enum": list(self.choices)}
 
 
+class Choices(Option):
+    """One or more of some words."""
+
+    def __init__(self, *choices: str) -> None:
+        super().__init__()
+        self._one = Choice(*choices)
+
+    def _check(self, value: object) -> tuple[str, ...]:
+        chosen = [value] if isinstance(value, str) else value
+        if not isinstance(chosen, list | tuple) or not chosen:
+            raise ConfigError(f"must be a list of one or more of {', '.join(self._one.choices)}, not {brief(value)}")
+        return tuple(map(self._one.check, chosen))
+
+    def read(self, word: str) -> object:
+        return word.split("|")
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": "array", "items": self._one.schema(), "minItems": 1}
+
+
 class Respellings(Option):
     """A mapping from single characters to text."""
 

@@ -42,6 +42,14 @@ class DropEnd(_Slice):
     """
 
 
+class KeepBytes(_Slice):
+    """Keep the longest start that has at most `count` bytes of UTF-8, and cuts no character in two.
+
+    >>> Pipeline([{"kind": "keep_bytes", "count": 6}])("Tromsø havn")
+    'Troms'
+    """
+
+
 class BeforeSpace(Operation):
     """Keep what stands before whitespace character number `count`, or everything if there are fewer.
 

@@ -11,6 +11,10 @@ _IN_WORD = rf"[{_LETTER}\p{{Nd}}\p{{M}}]"
 _WORD_START = rf"(?<!{_IN_WORD}{APOSTROPHE}?)"
 # Lowered, it would keep its dot as a mark, above the one that `i` has.
 _DOTTED_I = pattern("İ|I\u0307")
+_HAS_UPPER = pattern(r"[\p{Lu}\p{Lt}]").search
+_HAS_LOWER = pattern(r"[\p{Ll}--ß]").search
+_AFTER_MC = pattern(rf"(?<=(?<!{_IN_WORD})Mc){_LETTER}")
+_NUMERAL = pattern(rf"(?<!{_IN_WORD})(?:Iii?|Iv|Viii?)(?!{_IN_WORD})(?<={_IN_WORD}[^{_IN_WORD}]+[A-Za-z]+)")
 
 
 def lower() -> Step:
@@ -37,8 +41,18 @@ def sentence() -> Step:
     return _capitals(rf"(?:\A|[.!?]{SPACE})(?:{_FIRST}|.*\K)")
 
 
-def title() -> Step:
-    return _capitals(rf"{_WORD_START}{_LETTER}|(?<={_WORD_START}[ODLodl]{APOSTROPHE}){_LETTER}(?=\p{{M}}*+{_LETTER})")
+def title(names: bool) -> Step:
+    titled = _capitals(rf"{_WORD_START}{_LETTER}|(?<={_WORD_START}[ODLodl]{APOSTROPHE}){_LETTER}(?=\p{{M}}*+{_LETTER})")
+    if not names:
+        return titled
+
+    def step(text: str) -> str:
+        if _HAS_UPPER(text) and _HAS_LOWER(text):
+            return text
+        text = _AFTER_MC.sub(lambda letter: letter[0].title(), titled(text) or "")
+        return _NUMERAL.sub(lambda numeral: numeral[0].upper(), text)
+
+    return step
 
 
 def _capitals(starts: str) -> Step:

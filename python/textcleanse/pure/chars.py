@@ -13,6 +13,8 @@ from textcleanse.pure.engine import Step
 SPACE = r"\p{White_Space}"
 BLANK = rf"[{SPACE}\u200b\u2060\ufeff]"
 APOSTROPHE = "['’´ʼ]"
+_UNSPACED_SCRIPTS = ("Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer", "Myanmar", "Tibetan")
+UNSPACED = "[ーｰﾞﾟ" + "".join(rf"\p{{Script={script}}}" for script in _UNSPACED_SCRIPTS) + "]"
 # Invisible, but each shapes the character that it follows.
 SHAPER = r"[\u200c\u200d\U000e0020-\U000e007f\p{Variation_Selector}]"
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, Self
 
 from textcleanse.errors import Unbuildable
@@ -35,9 +36,25 @@ class Engine:
 
     def __new__(cls, steps: list[tuple[str, dict[str, Any]]], null_is_empty: bool, max_length: int | None) -> Self:
         # Imported late: they load the `regex` package, which the Rust engine has no use for.
-        from textcleanse.pure import case, filters, ids, key, letters, lookup, slices, values, whitespace
+        from textcleanse.pure import (
+            case,
+            companies,
+            filters,
+            garbled,
+            ids,
+            key,
+            letters,
+            lookup,
+            markup,
+            privacy,
+            repairs,
+            slices,
+            values,
+            whitespace,
+        )
 
-        families = (letters, filters, whitespace, case, slices, values, ids, key, lookup)
+        families: tuple[ModuleType, ...] = (letters, filters, whitespace, case, slices, values, ids, key, lookup)
+        families += (garbled, markup, repairs, companies, privacy)
         builders = {name: builder for family in families for name, builder in vars(family).items()}
         self = super().__new__(cls)
         built: list[Step] = []

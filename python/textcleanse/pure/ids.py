@@ -7,13 +7,11 @@ from collections.abc import Callable, Sequence
 import regex
 
 from textcleanse.ops.options import compose
-from textcleanse.pure.chars import pattern
+from textcleanse.pure.chars import UNSPACED, pattern
 from textcleanse.pure.engine import Failure, Step
 
-_UNSPACED_SCRIPTS = ("Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer", "Myanmar", "Tibetan")
-_UNSPACED = "[ーｰﾞﾟ" + "".join(rf"\p{{Script={script}}}" for script in _UNSPACED_SCRIPTS) + "]"
-_LETTER = rf"[\p{{L}}--{_UNSPACED}]"
-_MARK = rf"[\p{{M}}--{_UNSPACED}]"
+_LETTER = rf"[\p{{L}}--{UNSPACED}]"
+_MARK = rf"[\p{{M}}--{UNSPACED}]"
 _TOUCHING = rf"[{_LETTER}{_MARK}\p{{Nd}}]"
 _PIECE_OF_ID = rf"[{_LETTER}{_MARK}]*+\p{{Nd}}|{_MARK}*+(?:{_LETTER}{_MARK}*+){{1,2}}(?!{_TOUCHING})"
 _START = rf"(?<!{_TOUCHING})"

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from itertools import islice
+from bisect import bisect_right
+from itertools import accumulate, islice
 
 from textcleanse.pure.chars import SPACE, pattern
 from textcleanse.pure.engine import Step, check_size
@@ -26,6 +27,15 @@ def drop_start(count: int) -> Step:
 
 def drop_end(count: int) -> Step:
     return lambda text: "".join(_clusters(text)[: -count or None])
+
+
+def keep_bytes(count: int) -> Step:
+    def step(text: str) -> str:
+        clusters = _clusters(text)
+        ends = list(accumulate(len(cluster.encode()) for cluster in clusters))
+        return "".join(clusters[: bisect_right(ends, count)])
+
+    return step
 
 
 def before_space(count: int) -> Step:

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::End;
-use crate::kernel::{CapitalsPass, CharMap, PadPass, Pass, PatternPass, SpacesPass};
+use crate::kernel::{CapitalsPass, CharMap, PadPass, Pass, PatternPass, RedactPass, SpacesPass};
 use crate::ops::letters::COMPOSE;
 use crate::ops::whitespace::SpaceOp;
 use crate::ops::{Cut, MapOp, Op, Sides, key};
@@ -134,6 +134,9 @@ fn add(stages: &mut Vec<Stage>, op: Op) {
             key::folding_steps().into_iter().for_each(|step| add(stages, Op::Map(step)));
             Pass::Key
         }
+        (Op::Names, _) => Pass::Names,
+        (Op::Redact(op), _) => Pass::Redact(Box::new(RedactPass::new(*op))),
+        (Op::Mend(op), _) => Pass::Mend(op),
         (Op::Row(op), _) => Pass::Row(op),
     };
     stages.push(Stage::Done(pass));

@@ -27,7 +27,8 @@ impl Cut {
             Self::DropEnd(count) => before_last(simd, source, len, count).map(|at| 0..at),
             Self::BeforeSpace(count) => nth_space(simd, source, len, count).map(|at| 0..at),
             Self::Trim(sides) => trim_spaces(source, len, sides),
-            Self::TrimChars(..) => None,
+            Self::KeepBytes(count) => within_bytes(&source[..len], count).map(|at| 0..at),
+            Self::TrimChars(..) | Self::LegalForms(_) => None,
         }
     }
 
@@ -74,6 +75,15 @@ fn before_last<S: Simd>(simd: S, source: &[u8], len: usize, count: usize) -> Opt
         return Some(len.saturating_sub(count));
     }
     seek_back(simd, source, len, count)
+}
+
+/// A cluster ends between any two printable characters of ASCII.
+#[inline(always)]
+fn within_bytes(text: &[u8], count: usize) -> Option<usize> {
+    match text.get(count.checked_sub(1)?..).and_then(<[u8]>::first_chunk) {
+        Some([b' '..=b'~', b' '..=b'~']) | None => Some(count.min(text.len())),
+        Some(_) => None,
+    }
 }
 
 #[inline(always)]

@@ -2,7 +2,7 @@
 
 use super::Scratch;
 use crate::ops::ids::{IdRule, may_follow};
-use crate::scan::masks::{TextBlock, split};
+use crate::scan::masks::{TextBlock, first_from, split};
 use crate::simd::{BLOCK, Level, dispatch};
 use crate::{End, Tile};
 
@@ -53,15 +53,4 @@ pub fn run(level: Level, rule: &IdRule, input: &Tile, out: &mut Tile, scratch: &
             (&padded[range.start..], if end == End::Text { range.len() } else { 0 }, end)
         });
     });
-}
-
-/// The first marked position at or after `at`. There is one.
-#[inline(always)]
-fn first_from(masks: &[u64], at: usize) -> usize {
-    let (mut index, mut mask) = (at / BLOCK, masks[at / BLOCK] & u64::MAX << (at % BLOCK));
-    while mask == 0 {
-        index += 1;
-        mask = masks[index];
-    }
-    index * BLOCK + mask.trailing_zeros() as usize
 }

@@ -5,8 +5,11 @@ mod cuts;
 mod ids;
 mod key;
 mod map;
+mod mend;
+mod names;
 mod pad;
 mod patterns;
+mod redact;
 mod replace;
 mod rows;
 mod short;
@@ -17,13 +20,15 @@ pub use capitals::CapitalsPass;
 pub use map::CharMap;
 pub use pad::PadPass;
 pub use patterns::PatternPass;
+pub use redact::RedactPass;
 pub use short::Short;
 pub use spaces::SpacesPass;
 
 use crate::ops::ids::IdRule;
 use crate::ops::patterns::Searches;
+use crate::ops::redact::Search;
 use crate::ops::replace::Replace;
-use crate::ops::{Cut, RowOp, RowScratch};
+use crate::ops::{Cut, MendOp, RowOp, RowScratch};
 use crate::simd::Level;
 use crate::{End, Fault, Tile};
 
@@ -38,6 +43,9 @@ pub enum Pass {
     Pattern(Box<PatternPass>),
     SortWords { unique: bool },
     Key,
+    Names,
+    Redact(Box<RedactPass>),
+    Mend(Box<dyn MendOp>),
     Row(Box<dyn RowOp>),
 }
 
@@ -45,7 +53,9 @@ pub enum Pass {
 #[derive(Default)]
 pub struct Scratch {
     pub ends: Vec<u32>,
+    other_ends: Vec<u32>,
     masks: Vec<u64>,
+    places: Vec<[u64; Search::COUNT]>,
     words: Vec<spaces::WordMasks>,
     texts: [String; 2],
     lines: Tile,
@@ -90,6 +100,9 @@ impl Pass {
             Self::Replace(op) => replace::run(level, op, input, out, limit, scratch)?,
             Self::SortWords { unique } => sorting::run(level, *unique, input, out, &mut scratch.sorted),
             Self::Key => key::run(level, input, out, &mut scratch.masks),
+            Self::Names => names::run(level, input, out, limit, scratch)?,
+            Self::Redact(pass) => pass.run(level, input, out, limit, scratch)?,
+            Self::Mend(op) => mend::run(level, op.as_ref(), input, out, limit, scratch)?,
             Self::Row(op) => rows::apply(level, op.as_ref(), input, out, limit, scratch)?,
         }
         out.seal();

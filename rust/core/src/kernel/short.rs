@@ -9,6 +9,7 @@ use super::map::{Mapping, SPLICE_ROOM, map_block};
 use super::{Pass, key};
 use crate::End;
 use crate::ops::Cut;
+use crate::scan::masks::TextBlock;
 use crate::simd::{BLOCK, Block, Simd, first_bits};
 use crate::tile::window;
 
@@ -21,7 +22,7 @@ pub struct Short<S: Simd> {
 
 impl Pass {
     pub fn takes_short_rows(&self) -> bool {
-        matches!(self, Self::Map(_) | Self::Spaces(_) | Self::Capitals(_) | Self::Cut(_) | Self::Key)
+        matches!(self, Self::Map(_) | Self::Spaces(_) | Self::Capitals(_) | Self::Cut(_) | Self::Key | Self::Mend(_))
     }
 }
 
@@ -89,6 +90,7 @@ impl<S: Simd> Short<S> {
                 #[inline(always)]
                 |source, len| Cut::range_of_all(simd, from_ref(cut), source, len),
             ),
+            Pass::Mend(op) => (op.clue().bytes(&TextBlock::at(simd, &padded, 0)) == 0).then_some(self),
             _ => None,
         }
     }

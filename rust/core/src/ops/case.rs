@@ -16,6 +16,7 @@ pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
         "toggle" => Op::map(Case::Toggle),
         "capitalize" => Op::Capitals(Capitals::First),
         "sentence" => Op::Capitals(Capitals::Sentences),
+        "title" if spec.flag("names") => Op::Names,
         "title" => Op::Capitals(Capitals::Words),
         _ => return Ok(None),
     }))

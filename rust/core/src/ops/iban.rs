@@ -1,7 +1,8 @@
 //! An IBAN as it is printed: in groups of four, the last of which may be shorter.
 
-use std::collections::HashMap;
 use std::ops::RangeInclusive;
+
+use foldhash::HashMap;
 
 use super::Texts;
 
@@ -9,16 +10,20 @@ const LENGTHS: RangeInclusive<usize> = 15..=34;
 /// Short words can stand in groups of four too.
 const LEAST_DIGITS: usize = 10;
 
+/// `lengths` are such as `GB22`.
+pub fn lengths_by_country(lengths: &Texts) -> HashMap<[u8; 2], usize> {
+    let parse = |text: &str| Some((*text.as_bytes().first_chunk()?, text.get(2..)?.parse().ok()?));
+    lengths.iter().filter_map(parse).collect()
+}
+
 pub struct GroupedIban {
     /// By country.
     lengths: HashMap<[u8; 2], usize>,
 }
 
 impl GroupedIban {
-    /// `lengths` are such as `GB22`.
     pub fn new(lengths: &Texts) -> Self {
-        let parse = |text: &str| Some((*text.as_bytes().first_chunk()?, text.get(2..)?.parse().ok()?));
-        Self { lengths: lengths.iter().filter_map(parse).collect() }
+        Self { lengths: lengths_by_country(lengths) }
     }
 
     /// The length of the one that `text` starts with. `may_end` says whether an ID can end before some text.

@@ -3,14 +3,20 @@
 
 pub(crate) mod case;
 mod filters;
+mod garbled;
 mod iban;
 pub(crate) mod ids;
 pub mod key;
+mod legal_forms;
 pub(crate) mod letters;
+mod markup;
+pub(crate) mod names;
 pub(crate) mod patterns;
+pub(crate) mod redact;
 pub(crate) mod replace;
 pub(crate) mod slices;
 mod spec;
+mod symbols;
 mod values;
 pub(crate) mod whitespace;
 
@@ -37,6 +43,9 @@ pub enum Op {
     Pattern(Box<patterns::Pattern>),
     SortWords { unique: bool },
     JoinKey,
+    Names,
+    Redact(Box<redact::Redact>),
+    Mend(Box<dyn MendOp>),
     Row(Box<dyn RowOp>),
 }
 
@@ -79,6 +88,23 @@ pub trait MapOp: Send + Sync {
     }
 }
 
+/// A repair, which few rows need. It takes them as they are, composed or not.
+pub trait MendOp: Send + Sync {
+    fn clue(&self) -> Clue;
+
+    /// Appends the result, or returns false if `text` stays as it is.
+    fn mend(&self, text: &str, out: &mut String) -> bool;
+}
+
+/// What the kernel looks for, to find the rows that a repair may change.
+#[derive(Clone, Copy)]
+pub enum Clue {
+    Garbling,
+    Reference,
+    Markup,
+    Emoji,
+}
+
 /// An operation that needs the whole row, in NFC.
 pub trait RowOp: Send + Sync {
     /// Appends the result, or returns `None` if `text` stays as it is.
@@ -109,6 +135,11 @@ impl Op {
             patterns::build,
             ids::build,
             key::build,
+            garbled::build,
+            markup::build,
+            symbols::build,
+            legal_forms::build,
+            redact::build,
         ];
         for build in families {
             if let Some(op) = build(spec)? {
@@ -137,6 +168,13 @@ impl Op {
             Self::Pattern(op) => op.apply(text, out),
             Self::SortWords { unique } => values::sort_words(text, *unique, out),
             Self::JoinKey => key::apply(text, out),
+            Self::Names => names::apply(text, out),
+            Self::Redact(op) => op.apply(text, out),
+            Self::Mend(op) => {
+                if !op.mend(text, out) {
+                    out.push_str(text);
+                }
+            }
             Self::Row(op) => match op.apply(text, out, &mut RowScratch::default()) {
                 Some(end) => return end,
                 None => out.push_str(text),
@@ -147,6 +185,10 @@ impl Op {
 
     fn map(op: impl MapOp + 'static) -> Self {
         Self::Map(Box::new(op))
+    }
+
+    fn mend(op: impl MendOp + 'static) -> Self {
+        Self::Mend(Box::new(op))
     }
 }
 

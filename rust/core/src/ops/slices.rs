@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use unicode_segmentation::UnicodeSegmentation;
 
+use super::legal_forms::LegalForms;
 use super::{BuildError, Op, Spec};
 use crate::MAX_VALUE_BYTES;
 use crate::chars::{CharSet, Class, decode_first, decode_last};
@@ -12,6 +13,7 @@ pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
     Ok(Some(match spec.kind.as_str() {
         "keep_start" => Op::Cut(Cut::KeepStart(spec.count()?)),
         "keep_end" => Op::Cut(Cut::KeepEnd(spec.count()?)),
+        "keep_bytes" => Op::Cut(Cut::KeepBytes(spec.count()?)),
         "drop_start" => Op::Cut(Cut::DropStart(spec.count()?)),
         "drop_end" => Op::Cut(Cut::DropEnd(spec.count()?)),
         "before_space" => Op::Cut(Cut::BeforeSpace(spec.count()?)),
@@ -36,11 +38,13 @@ impl Sides {
 pub enum Cut {
     KeepStart(usize),
     KeepEnd(usize),
+    KeepBytes(usize),
     DropStart(usize),
     DropEnd(usize),
     BeforeSpace(usize),
     Trim(Sides),
     TrimChars(Sides, Box<CharSet>),
+    LegalForms(Box<LegalForms>),
 }
 
 impl Cut {
@@ -57,6 +61,8 @@ impl Cut {
             Self::DropStart(count) => after_first(count)..text.len(),
             Self::KeepEnd(count) => before_last(count)..text.len(),
             Self::DropEnd(count) => 0..before_last(count),
+            Self::KeepBytes(count) => 0..cluster_start(text, count),
+            Self::LegalForms(ref forms) => forms.range(text),
             Self::BeforeSpace(count) => 0..nth_space(text, count),
             Self::Trim(sides) => trim(text, sides, |c| Class::of(c).is(Class::BLANK)),
             Self::TrimChars(sides, ref chars) => trim_chars(text, sides, chars),
@@ -67,6 +73,16 @@ impl Cut {
 /// Bytes that are not UTF-8 have no clusters, and so are never cut in the middle.
 fn clusters(text: &[u8]) -> impl DoubleEndedIterator<Item = (usize, &str)> {
     simdutf8::basic::from_utf8(text).unwrap_or_default().grapheme_indices(true)
+}
+
+/// Where the cluster starts that holds the byte at `at`; or the end of a shorter text.
+fn cluster_start(text: &[u8], at: usize) -> usize {
+    if at >= text.len() {
+        return text.len();
+    }
+    // No boundary depends on more than one character after it.
+    let char_end = at + 1 + text[at + 1..].iter().take_while(|&&byte| byte & 0xC0 == 0x80).count();
+    clusters(&text[..char_end]).next_back().map_or(0, |(start, _)| start)
 }
 
 fn nth_space(text: &[u8], count: usize) -> usize {

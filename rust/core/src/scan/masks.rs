@@ -82,6 +82,17 @@ pub fn ascii_spaces<S: Simd>(block: Block<S>) -> u64 {
     block.is(b' ') | block.within(b'\t', b'\r')
 }
 
+/// The first marked position at or after `at`. There is one.
+#[inline(always)]
+pub fn first_from(masks: &[u64], at: usize) -> usize {
+    let (mut index, mut mask) = (at / BLOCK, masks[at / BLOCK] & u64::MAX << (at % BLOCK));
+    while mask == 0 {
+        index += 1;
+        mask = masks[index];
+    }
+    index * BLOCK + mask.trailing_zeros() as usize
+}
+
 /// `N` runs of `len` masks out of `memory`, holding whatever they held.
 pub fn split<const N: usize>(memory: &mut Vec<u64>, len: usize) -> [&mut [u64]; N] {
     if memory.len() < N * len {

@@ -19,6 +19,8 @@ pub const PIECES: &[&str] = &[
     "Ж", "ж", "Щ", "У", "к", "ь", "Ъ", "й", "Σ", "σ", "ς", "Α", "α", "ο", "Ο", "ε", "υ", "Υ", "ύ", "ϋ", "Θ", "ᾳ", "Ժ",
     "東", "か", "\u{3099}", "ｶﾞ", "한", "\u{1112}", "\u{1161}", "\u{11ab}", "क", "ि", "्", "़", "ং", "ே", "ா", "ก", "ิ", "่", "東京都港区", "٤", "２", "½", "²", "€", "™", "ﷺ", "\u{600}",
     "❤", "👩", "🏽", "🇫", "🇷", "𐐀", "𝟗", "\x1b", "\x1b[31m", "\x1b]0;t\x07", "[", "m",
+    "Ã©", "Ã", "â\u{80}\u{99}", "\u{92}", "<b>", "<p>", "<", "&amp;", "&#233;", " Ltd", "mc", "ii", "‼", "〰",
+    "pwd=", "Token :", "a@b.io", "1.2.3.4", "::1", "1:2:3:4:5:6:7:8", "4111 1111 1111 1111", "NO9386011117947", "+4420794609", "202-555-0143", "://a:b@", "bearer a1b2c3", "eyJa.b.c",
 ];
 
 pub const KINDS: &[&str] = &[
@@ -53,11 +55,25 @@ pub const KINDS: &[&str] = &[
     "before_space",
     "pad_start",
     "join_key",
+    "keep_bytes",
+    "remove_emoji",
 ];
 
 /// Those that need options which `plain` lacks.
-const KINDS_WITH_OPTIONS: &[&str] =
-    &["extract_id", "remove_values", "replace_values", "regex_replace", "null_if", "sort_words"];
+const KINDS_WITH_OPTIONS: &[&str] = &[
+    "extract_id",
+    "remove_values",
+    "replace_values",
+    "regex_replace",
+    "null_if",
+    "sort_words",
+    "fix_encoding",
+    "decode_entities",
+    "strip_html",
+    "plain_punctuation",
+    "remove_legal_form",
+    "redact",
+];
 
 #[rustfmt::skip]
 const PATTERNS: &[&str] = &[
@@ -94,6 +110,7 @@ pub fn random_spec(rng: &mut Rng, pieces: &[&'static str]) -> Spec {
         ("scope", Value::Text(pick(rng, &["start", "end", "whole"]).into())),
         ("delimiters", Value::Text(text(rng, pieces, 3))),
         ("separate_digits", Value::Flag(true)),
+        ("names", Value::Flag(true)),
     ];
     options.retain(|_| rng.bool());
     let (count_range, groups) = (rng.usize(..3), usize::from(rng.u8(..4) == 0));
@@ -115,7 +132,46 @@ pub fn random_spec(rng: &mut Rng, pieces: &[&'static str]) -> Spec {
         ),
     ]);
     let kind = if rng.u8(..5) == 0 { pick(rng, KINDS_WITH_OPTIONS) } else { pick(rng, KINDS) };
+    options.splice(..0, lists_for(kind));
     Spec::new(kind, options.into_iter().map(|(name, value)| (name.into(), value)).collect())
+}
+
+/// A little of what Python reads from `data/`.
+fn lists_for(kind: &str) -> Vec<(&'static str, Value)> {
+    let list = |name, items: &str| (name, Value::Texts(items.split(',').collect()));
+    let latin_1: String = ('\u{80}'..='ÿ').collect();
+    match kind {
+        "fix_encoding" => {
+            vec![list("code_pages", &latin_1.replace('\u{92}', "’")), ("garbling", Value::Text("Ã".into()))]
+        }
+        "decode_entities" | "strip_html" => vec![
+            list("names", "amp;"),
+            list("texts", "&"),
+            list("blocks", "p"),
+            list("inline", "a,b"),
+            list("hidden", "m"),
+            list("switches", "o"),
+        ],
+        "plain_punctuation" => vec![("fancy", Value::Text("’´".into())), list("plain", "',...")],
+        "remove_legal_form" => {
+            vec![
+                list("last", "Ltd,東"),
+                list("last_if_marked", "J.R"),
+                list("first", "Ж"),
+                list("first_if_marked", "X"),
+            ]
+        }
+        "redact" => vec![
+            list("kinds", "secret,email,iban,card,ip,phone"),
+            list("masks", "<S>,<E>,<I>,<C>,,<P>"),
+            list("secret_names", "pwd,token"),
+            list("schemes", "bearer"),
+            list("iban_lengths", "NO15"),
+            list("cards", "4 4 16"),
+            list("version_words", "smith"),
+        ],
+        _ => Vec::new(),
+    }
 }
 
 struct Bytes<'a>(&'a [Option<&'a [u8]>]);
