@@ -72,9 +72,9 @@ const ASCII_SIGNS: [Option<Sign>; 128] = {
     signs
 };
 
-/// The columns of a node: one for each letter of ASCII from 1, then these.
-const DOT: u8 = 27;
-const OTHER_SIGN: u8 = 32;
+/// The columns of a node: one for each letter of ASCII from 1, and one for the signs.
+const WIDTH: usize = 32;
+const SIGN: u8 = 27;
 /// A character that is looked up by itself.
 const NO_COLUMN: u8 = 0;
 const COLUMNS: [u8; 256] = {
@@ -82,8 +82,7 @@ const COLUMNS: [u8; 256] = {
     let mut byte = 0_u8;
     while byte < 128 {
         columns[byte as usize] = match ascii_sign(byte) {
-            Some(Sign::Dot) => DOT,
-            Some(_) => OTHER_SIGN,
+            Some(_) => SIGN,
             None if byte.is_ascii_alphabetic() => byte % 32,
             None => NO_COLUMN,
         };
@@ -127,16 +126,21 @@ struct Form {
     needs_brackets: bool,
 }
 
-/// A node's number, with `ENDS_FORM` if the step to it completes one. 0 leads nowhere.
+/// Where a node's columns start, with `ENDS_FORM` if the step to it completes one. 0 leads nowhere.
 type Step = u32;
-const ROOT: Step = 1;
-const ENDS_FORM: Step = 1 << 31;
+const ROOT: Step = WIDTH as Step;
+const ENDS_FORM: Step = 1;
+
+#[inline(always)]
+fn node_of(step: Step) -> usize {
+    (step & !ENDS_FORM) as usize
+}
 
 /// The forms at one end of a name.
 struct Side<const IS_LAST: bool> {
-    /// By node and column. A sign leads back to its own node, and `OTHER_SIGN` is found in place 0.
-    steps: Vec<[Step; 32]>,
-    other_steps: HashMap<(Step, char), Step>,
+    /// By node and column. A sign leads back to its own node.
+    steps: Vec<Step>,
+    other_steps: HashMap<(usize, char), Step>,
     /// By node.
     forms: Vec<Form>,
 }
@@ -147,8 +151,6 @@ struct Candidate {
     step: Step,
     /// The bytes that it leaves.
     left: usize,
-    /// Whether it is typed with more than ASCII letters and dots.
-    is_unusual: bool,
 }
 
 impl<const IS_LAST: bool> Side<IS_LAST> {
@@ -164,20 +166,18 @@ impl<const IS_LAST: bool> Side<IS_LAST> {
     }
 
     fn add_node(&mut self) -> Step {
-        let node = self.steps.len() as Step;
-        let mut steps = [0; 32];
-        steps[usize::from(DOT)] = node;
-        steps[usize::from(OTHER_SIGN % 32)] = node;
-        self.steps.push(steps);
+        let node = self.steps.len();
+        self.steps.resize(node + WIDTH, 0);
+        self.steps[node + usize::from(SIGN)] = node as Step;
         self.forms.push(Form::default());
-        node
+        node as Step
     }
 
     fn add(&mut self, form: &str, needs_mark: bool) {
         let mut rest = form.as_bytes();
         let mut spelling = Spelling::default();
         let mut after_gap = false;
-        let mut node = ROOT;
+        let mut node = node_of(ROOT);
         let mut last_step = None;
         while let Some(c) = Self::take(&mut rest) {
             if sign_of(c).is_none() {
@@ -186,31 +186,35 @@ impl<const IS_LAST: bool> Side<IS_LAST> {
                     *self.step_mut(node, c) = self.add_node();
                 }
                 last_step = Some((node, c));
-                node = *self.step_mut(node, c) & !ENDS_FORM;
+                node = node_of(*self.step_mut(node, c));
             }
             after_gap = sign_of(c).is_some();
         }
         if let Some((parent, letter)) = last_step {
             *self.step_mut(parent, letter) |= ENDS_FORM;
             let needs_brackets = form.starts_with(|c| sign_of(c) == Some(Sign::Opening));
-            self.forms[node as usize] = Form { spelling, needs_mark, needs_brackets };
+            self.forms[node / WIDTH] = Form { spelling, needs_mark, needs_brackets };
         }
     }
 
-    fn step_mut(&mut self, node: Step, letter: char) -> &mut Step {
+    fn step_mut(&mut self, node: usize, letter: char) -> &mut Step {
         match lowered(letter) {
-            letter @ 'a'..='z' => &mut self.steps[node as usize][letter as usize % 32],
+            letter @ 'a'..='z' => &mut self.steps[node + letter as usize % WIDTH],
             letter => self.other_steps.entry((node, letter)).or_default(),
         }
     }
 
-    /// For a character that has no column.
-    fn other_step(&self, node: Step, c: char) -> Step {
-        match lowered(c) {
-            _ if sign_of(c).is_some() => node,
-            letter @ 'a'..='z' => self.steps[node as usize][letter as usize % 32],
-            letter => self.other_steps.get(&(node, letter)).copied().unwrap_or(0),
-        }
+    /// For a character that has no column. It also gives the bytes that are left of `rest`.
+    #[cold]
+    fn other_step(&self, from: Step, mut rest: &[u8]) -> (Step, usize) {
+        let node = node_of(from);
+        let step = match Self::take(&mut rest).map(lowered) {
+            None => 0,
+            Some(c) if sign_of(c).is_some() => node as Step,
+            Some(letter @ 'a'..='z') => self.steps[node + letter as usize % WIDTH],
+            Some(letter) => self.other_steps.get(&(node, letter)).copied().unwrap_or(0),
+        };
+        (step, rest.len())
     }
 
     /// Takes the outermost character off `text`.
@@ -259,10 +263,13 @@ impl<const IS_LAST: bool> Side<IS_LAST> {
     fn without_form<'a>(&self, name: &'a [u8]) -> Option<&'a [u8]> {
         let mut least_left = 0;
         loop {
-            let Candidate { step, left, is_unusual } = self.longest_candidate(name, least_left)?;
-            let form = &self.forms[(step & !ENDS_FORM) as usize];
+            let Candidate { step, left } = self.longest_candidate(name, least_left)?;
+            let form = &self.forms[node_of(step) / WIDTH];
             let (typed, rest) = Self::split(name, left);
-            let is_plain = !(is_unusual | form.needs_mark | form.needs_brackets);
+            // Most are one word, perhaps with a full stop. Nothing more need then be asked.
+            let other_bytes = typed.len() - form.spelling.letters as usize;
+            let is_word = other_bytes == usize::from(typed.last() == Some(&b'.'));
+            let is_plain = is_word & !form.needs_mark & !form.needs_brackets;
             let depth = if is_plain { Some(0) } else { Self::open_brackets(typed, form) };
             if let Some(rest) = depth.and_then(|depth| Self::past_boundary(typed, rest, depth, form)) {
                 return Some(rest);
@@ -273,27 +280,21 @@ impl<const IS_LAST: bool> Side<IS_LAST> {
 
     /// Of those that leave at least `least_left` bytes.
     #[inline(always)]
-    fn longest_candidate(&self, mut rest: &[u8], least_left: usize) -> Option<Candidate> {
-        let mut found = Candidate { step: 0, left: 0, is_unusual: false };
+    fn longest_candidate(&self, name: &[u8], least_left: usize) -> Option<Candidate> {
+        let mut found = Candidate { step: 0, left: 0 };
         let mut step = ROOT;
-        let mut columns_seen = 0;
-        while step != 0
-            && let Some((&byte, after)) = if IS_LAST { rest.split_last() } else { rest.split_first() }
-        {
-            let node = step & !ENDS_FORM;
-            let column = COLUMNS[usize::from(byte)];
+        let mut left = name.len();
+        while step != 0 && left > least_left {
+            let column = COLUMNS[usize::from(name[if IS_LAST { left - 1 } else { name.len() - left }])];
             if column == NO_COLUMN {
-                step = Self::take(&mut rest).map_or(0, |c| self.other_step(node, c));
-                columns_seen |= OTHER_SIGN;
+                (step, left) = self.other_step(step, Self::split(name, left).1);
             } else {
-                step = self.steps[node as usize][usize::from(column % 32)];
-                columns_seen |= column;
-                rest = after;
+                step = self.steps[node_of(step) + usize::from(column)];
+                left -= 1;
             }
-            let counts = (step & ENDS_FORM != 0) & (rest.len() >= least_left);
-            found.step = select_unpredictable(counts, step, found.step);
-            found.left = select_unpredictable(counts, rest.len(), found.left);
-            found.is_unusual = select_unpredictable(counts, columns_seen & OTHER_SIGN != 0, found.is_unusual);
+            let is_form = step & ENDS_FORM != 0 && left >= least_left;
+            found.step = select_unpredictable(is_form, step, found.step);
+            found.left = select_unpredictable(is_form, left, found.left);
         }
         (found.step != 0).then_some(found)
     }
