@@ -138,3 +138,28 @@ def test_a_browser_shows_markup_as_text(cli, tmp_path, arguments):
     dom = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
     assert re.search("<title>P[a-z]+ of in.csv</title>", dom) and "&lt;script&gt;" in dom and 'class="bar"' in dom
     assert "<script" not in dom.lower() and "<img" not in dom.lower() and "http" not in dom
+
+
+DAMAGED = ["JosÃ©  Ruiz", "<p>Fr&amp;eacute;d</p>", "Zo&euml;&nbsp;Li", "Ann\ufffd", "Ann\nLee", "Pаul", "Eve Ng"]
+
+
+def test_profile_counts_each_kind_of_damage():
+    counts = tc.profile([{"name": name} for name in DAMAGED])["name"].counts
+    kinds = ("garbled", "tags", "entities", "replacement_characters", "line_breaks", "mixed_scripts")
+    assert [counts[kind] for kind in kinds] == [1, 1, 2, 1, 1, 1]
+
+
+def test_suggested_recipe_leaves_no_damage_that_can_be_repaired(tmp_path):
+    rows = [{"name": name} for name in DAMAGED]
+    (tmp_path / "recipe.yaml").write_text(tc.profile(rows).suggest(), "utf-8")
+    assert [row["name"] for row in tc.Recipe.load(tmp_path / "recipe.yaml")(rows)][:3] == [
+        "José Ruiz",
+        "Fréd",
+        "Zoë Li",
+    ]
+
+
+def test_suggested_recipe_keeps_what_is_left_of_a_letter(tmp_path):
+    rows = [{"name": "c\x9cur "}]
+    (tmp_path / "recipe.yaml").write_text(tc.profile(rows).suggest(), "utf-8")
+    assert tc.Recipe.load(tmp_path / "recipe.yaml")(rows) == [{"name": "c\x9cur"}]

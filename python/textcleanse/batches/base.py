@@ -5,10 +5,12 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cache
+from itertools import chain
 from operator import ne
 from typing import Any, NamedTuple
 
 from textcleanse import rows
+from textcleanse.batches.deep import paired_texts
 from textcleanse.libraries.base import ArrowColumn, Cleanser, Kind
 from textcleanse.pipeline.default import Pipeline
 from textcleanse.reasons import Failures
@@ -49,6 +51,8 @@ class Field(NamedTuple):
     unreadable: Unreadable | None = None
     # The rows whose value passes through a rule as it is.
     spared: Rows = 0
+    # Whether a rule is for the texts inside its values, at any depth.
+    is_deep: bool = False
 
 
 class Write(NamedTuple):
@@ -83,6 +87,14 @@ class Batch(ABC):
     def text_fields(self, new_columns: bool) -> list[Field]:
         """What `"*"` means in a rule with or without `new_columns`. A field is absent where it holds no text."""
 
+    def cell_fields(self) -> list[Field]:
+        """All fields, if the data has no types to tell text from numbers by."""
+        return []
+
+    def deep_fields(self) -> list[Field]:
+        """What `"**"` means."""
+        return self.text_fields(new_columns=False)
+
     @abstractmethod
     def fetch(self, names: Sequence[str]) -> list[Field]: ...
 
@@ -106,10 +118,17 @@ class Batch(ABC):
         return list(map(write.result.__getitem__, positions))
 
     def changes(self, write: Write) -> int:
-        """In how many of its rows a write's value is not its source's."""
+        """How many of a write's values are not its source's."""
+        return sum(map(ne, *self.before_and_after(write)))
+
+    def before_and_after(self, write: Write) -> tuple[list[Any], list[Any]]:
+        """The text, or the list of texts, that each of a write's rows has and will have."""
         positions = rows.positions(write.rows)
-        before = as_text()(self.items(write.source, positions))
-        return sum(map(ne, before, self.results(write, positions)))
+        before, after = self.items(write.source, positions), self.results(write, positions)
+        if not write.source.is_deep:
+            return as_text()(before), after
+        pairs = list(chain.from_iterable(map(paired_texts, before, after)))
+        return [old for old, _ in pairs], [new for _, new in pairs]
 
     @abstractmethod
     def blocked(self, target: str) -> Rows:

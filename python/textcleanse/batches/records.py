@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from copy import deepcopy
 from itertools import chain, compress, repeat
 from operator import is_, setitem
@@ -83,6 +83,14 @@ class RecordBatch(Batch):
                 fields.append(Field(name, values, rows.first(self.size) ^ has_text))
         return fields
 
+    def deep_fields(self) -> list[Field]:
+        fields = []
+        for key in dict.fromkeys(chain.from_iterable(self.records)):
+            values = list(map(dict.get, self.records, repeat(key)))
+            if may_have_text := rows.where(map(isinstance, values, repeat(Collection))):
+                fields.append(Field(key, values, rows.first(self.size) ^ may_have_text, is_deep=True))
+        return fields
+
     def fetch(self, names: Sequence[str]) -> list[Field]:
         return list(map(self._fetch, names))
 
@@ -116,7 +124,7 @@ class RecordBatch(Batch):
     def store(self, writes: Sequence[Write]) -> None:
         for write in writes:
             records, results = self._select(self.records, write.rows), self._select(write.result, write.rows)
-            if "." not in write.target and not write.beside:
+            if write.source.is_deep or ("." not in write.target and not write.beside):
                 _consume(map(setitem, records, repeat(write.target), results))
                 continue
             olds = self._select(write.source.values or [None] * self.size, write.rows)

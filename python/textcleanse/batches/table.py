@@ -172,6 +172,19 @@ class TableBatch(Batch):
         spared = (self.library.rows_without_text(self.values_of(column)) for column in found)
         return [Field(column.name, column, 0, spared=rest) for column, rest in zip(found, spared, strict=True)]
 
+    def deep_fields(self) -> list[Field]:
+        if not isinstance(self.library, Nesting):
+            return super().deep_fields()
+        fields = []
+        for column in self.columns:
+            kind = self.library.kind(values := self.values_of(column))
+            if kind in ("text", "objects") or (
+                kind in ("struct", "list", "map") and self.library.has_text_inside(values)
+            ):
+                self.touched.add(column.source)
+                fields.append(Field(column.name, column, 0, is_deep=kind != "text"))
+        return fields
+
     def fetch(self, names: Sequence[str]) -> list[Field]:
         return list(map(self._fetch, names))
 
@@ -214,7 +227,7 @@ class TableBatch(Batch):
 
             before, after = map(ArrowData, columns)
             if before.is_text and after.is_text:
-                return before.differences(after, rows.bitmap(write.rows, self.size))
+                return (rows.of_bitmap(before.differences(after, self.blank_is_null)) & write.rows).bit_count()
         return super().changes(write)
 
     def blocked(self, target: str) -> Rows:
@@ -244,7 +257,8 @@ class TableBatch(Batch):
             return self._store_inside(write, inside)
         column = column or self._find(target)
         if chosen.bit_count() < self.size:
-            result = self.library.choose(chosen, result, column and self._text_of(column, chosen))
+            others = column and (self.values_of(column) if source.is_deep else self._text_of(column, chosen))
+            result = self.library.choose(chosen, result, others)
         self._place(column, target, result, chosen, source.values if is_beside_column else None)
 
     def _text_of(self, column: Column, ignored: Rows) -> Any:

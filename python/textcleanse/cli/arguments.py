@@ -58,7 +58,9 @@ def _reading(command: argparse.ArgumentParser) -> None:
 def _rules(command: argparse.ArgumentParser) -> None:
     group = command.add_argument_group("what to do: a recipe, or fields and operations")
     group.add_argument("--recipe", metavar="FILE", help="YAML, JSON or TOML")
-    group.add_argument("-f", "--field", action="append", help="may be repeated; '*' is every text column")
+    group.add_argument(
+        "-f", "--field", action="append", help="may be repeated; '*' is every text column, '**' all text"
+    )
     group.add_argument("--do", action="append", metavar="OPERATIONS", help="such as trim,upper,keep_start:8")
     group.add_argument("--new-columns", action="store_true", help="put results in <field>_Cleansed")
 

@@ -11,7 +11,7 @@ from textcleanse.display.blocks import Bar, Block, Cell, Heading, Note, Table
 from textcleanse.display.values import Piece, Value, visible
 
 _COLOURS = {"removed": "31;4", "added": "32;4", "note": "2", "heading": "1", "warning": "33", "bar": "36"}
-_BAR_WIDTH = 20
+_BAR_WIDTH = 10
 _INDENT, _GAP = "  ", "  "
 
 

@@ -27,6 +27,7 @@ class Wildcards:
             if address not in self._selecting:
                 raise MismatchError(
                     '"*" selects no field, since none at the top level holds text; '
-                    "name the fields, with a dot for nested ones (items.name), or set ignore_missing",
+                    "name the fields, with a dot for nested ones (items.name), "
+                    'or use "**" for text at any depth, or set ignore_missing',
                     rule=rule.label,
                 )

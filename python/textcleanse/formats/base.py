@@ -55,7 +55,7 @@ class Reading(NamedTuple):
 
 
 class Effects(NamedTuple):
-    """What a recipe may do to fields, whatever the data, by their `name_key`. "*" is every text column."""
+    """What a recipe may do to fields, whatever the data, by their `name_key`. "*" and "**" count too."""
 
     # Those that get new values.
     written: frozenset[str] = frozenset()

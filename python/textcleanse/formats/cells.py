@@ -93,6 +93,10 @@ class CellBatch(TableBatch):
             known[column.source] = holds_text(self.library.items(cells.values, positions))
         return known[column.source]
 
+    def cell_fields(self) -> list[Field]:
+        self.touched.update(column.source for column in self.columns)
+        return self.all_fields()
+
     def text_fields(self, new_columns: bool) -> list[Field]:
         fields = []
         for column in self.columns:

@@ -190,6 +190,12 @@ class Nesting(Buildable):
     def holds_structs(self, lists: Values) -> bool:
         """Whether their items are structs, or lists of them."""
 
+    def has_text_inside(self, nested: Values) -> bool:
+        """Whether a column of structs, lists or maps has text at some depth."""
+        from textcleanse._native import ArrowData
+
+        return ArrowData(self.arrow(nested)).holds_text
+
     @abstractmethod
     def flatten(self, lists: Values) -> Flat: ...
 

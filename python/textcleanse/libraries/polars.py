@@ -57,6 +57,16 @@ def _exportable(dtype: pl.DataType) -> pl.DataType:
     return pl.String if dtype == pl.Null or str(dtype).endswith("Int128") else dtype
 
 
+def _holds_structs(dtype: pl.DataType) -> bool:
+    return _holds_structs(dtype.inner) if isinstance(dtype, pl.List | pl.Array) else isinstance(dtype, pl.Struct)
+
+
+def _has_text(dtype: pl.DataType) -> bool:
+    if isinstance(dtype, pl.Struct):
+        return any(_has_text(field.dtype) for field in dtype.fields)
+    return _has_text(dtype.inner) if isinstance(dtype, pl.List | pl.Array) else _KINDS.get(dtype.base_type()) == "text"
+
+
 def _new_series(column: NewColumn) -> pl.Series:
     return pl.Series(column.name, column.values, {"text": pl.String, "int": pl.Int64, "float": pl.Float64}[column.kind])
 
@@ -73,7 +83,7 @@ class Series(Column, Listable):
         is_string = dtype == pl.String
         if not is_string and dtype == pl.Object:
             items, failures = cleanse_list(values.to_list(), pipeline)
-            has_cells = any(isinstance(item, list | tuple) for item in items)
+            has_cells = not all(isinstance(item, str | None) for item in items)
             return pl.Series(values.name, items, dtype=pl.Object if has_cells else pl.String), failures
         data, failures = pipeline._cleanse_arrow(values if is_string else values.cast(_exportable(dtype)))
         result = pl.Series(data).alias(values.name)
@@ -83,7 +93,8 @@ class Series(Column, Listable):
             # Through Arrow its categories would lose their order, and those that no row uses.
             names, _ = cleanse_list([*dtype.categories, None], pipeline)
             return result.cast(pl.Enum([name for name in dict.fromkeys(names) if name is not None])), failures
-        return result.cast(dtype) if dtype == pl.Categorical else result, failures
+        is_struct_again = _holds_structs(dtype) and result.dtype == _exportable(dtype)
+        return result.cast(dtype) if dtype == pl.Categorical or is_struct_again else result, failures
 
 
 class Expressions(LazyColumn):
@@ -213,10 +224,10 @@ class DataFrames(Nesting, HoldsObjects, Joinable):
         return structs.zip_with(is_valid, structs.clear(len(structs)))
 
     def holds_structs(self, lists: pl.Series) -> bool:
-        dtype = lists.dtype
-        while isinstance(dtype, pl.List | pl.Array):
-            dtype = dtype.inner
-        return isinstance(dtype, pl.Struct)
+        return _holds_structs(lists.dtype)
+
+    def has_text_inside(self, nested: pl.Series) -> bool:
+        return _has_text(nested.dtype)
 
     def flatten(self, lists: pl.Series) -> Flat:
         lists = _of_any_length(lists)

@@ -14,7 +14,7 @@ from textcleanse.errors import CleanseError, ConfigError, brief
 from textcleanse.libraries.base import Buildable, Lazy, Table, Work
 from textcleanse.libraries.registry import adapter
 from textcleanse.pipeline.default import Pipeline
-from textcleanse.recipe.rules import EVERY_TEXT_FIELD, Cleanse, Rule
+from textcleanse.recipe.rules import Cleanse, Rule
 from textcleanse.recipe.run import Run
 from textcleanse.settings import ID_SAMPLE_ROWS
 
@@ -124,6 +124,6 @@ def _plain_writes(rule: Rule) -> list[_PlainWrite]:
     action = rule.action
     if not isinstance(action, Cleanse) or rule.condition or rule.on_success or action.new_columns or action.extract_id:
         return []
-    if action.fields == EVERY_TEXT_FIELD or "." in (action.target or ""):
+    if action.is_wildcard or "." in (action.target or ""):
         return []
     return [_PlainWrite(field, action.target or field, action.pipeline) for field in action.fields]

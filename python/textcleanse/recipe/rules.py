@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from textcleanse.ops import ExtractId
+from textcleanse.errors import ConfigError
+from textcleanse.ops import ExtractId, Redact
 from textcleanse.pipeline.default import Pipeline
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 Address = tuple[int | str, ...]
 
 EVERY_TEXT_FIELD = ("*",)
+EVERY_TEXT_VALUE = ("**",)
 NEW_COLUMN_SUFFIX = "_Cleansed"
 
 
@@ -30,6 +32,8 @@ class Cleanse:
         id_types: Mapping[str, str] | None = None,
     ) -> None:
         """`extract_id` is a switch, or the type names and formats to look for."""
+        if "**" in fields and (len(fields) > 1 or new_columns or extract_id):
+            raise ConfigError('"**" changes every text value in its place; it takes no other field, new columns or IDs')
         self.fields = fields
         self.pipeline = pipeline
         self.target = target
@@ -37,6 +41,14 @@ class Cleanse:
         self.extract_id = extract_id
         self.id_types = id_types
         self._by_format: dict[str, Pipeline] = {}
+
+    @property
+    def redacts(self) -> bool:
+        return any(isinstance(operation, Redact) for operation in self.pipeline.operations)
+
+    @property
+    def is_wildcard(self) -> bool:
+        return self.fields in (EVERY_TEXT_FIELD, EVERY_TEXT_VALUE)
 
     @property
     def detects(self) -> bool:
@@ -85,5 +97,5 @@ class Rule(NamedTuple):
 
 def named_fields(rules: Sequence[Rule]) -> list[str]:
     """The fields that top-level rules cleanse by name, which a file's header is likely to hold."""
-    cleansed = (rule.action.fields for rule in rules if isinstance(rule.action, Cleanse))
-    return list(dict.fromkeys(name for fields in cleansed if fields != EVERY_TEXT_FIELD for name in fields))
+    cleansed = (rule.action for rule in rules if isinstance(rule.action, Cleanse))
+    return list(dict.fromkeys(name for action in cleansed if not action.is_wildcard for name in action.fields))

@@ -7,11 +7,21 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from textcleanse import rows
 from textcleanse.batches.base import Batch, Field, Write
+from textcleanse.batches.deep import Deep
 from textcleanse.batches.names import match_name
 from textcleanse.errors import CleanseError, ConfigError, MismatchError, unknown
 from textcleanse.pipeline.default import Pipeline
 from textcleanse.reasons import describe
-from textcleanse.recipe.rules import EVERY_TEXT_FIELD, NEW_COLUMN_SUFFIX, Address, Assign, Cleanse, Remove, Rule
+from textcleanse.recipe.rules import (
+    EVERY_TEXT_FIELD,
+    EVERY_TEXT_VALUE,
+    NEW_COLUMN_SUFFIX,
+    Address,
+    Assign,
+    Cleanse,
+    Remove,
+    Rule,
+)
 from textcleanse.rows import Rows
 from textcleanse.settings import ID_SAMPLE_ROWS
 
@@ -168,12 +178,11 @@ class _Step:
 
     def _cleanse(self, action: Cleanse) -> None:
         batch = self._batch
-        is_wildcard = action.fields == EVERY_TEXT_FIELD
-        fields = batch.text_fields(action.new_columns) if is_wildcard else batch.fetch(action.fields)
+        fields = self._fields(action)
         formats = self._id_formats(action, fields) if action.extract_id else {}
         results = []
         for field in fields:
-            if not is_wildcard:
+            if not action.is_wildcard:
                 self._fail_missing(field)
             self._fail_unreadable(field)
             if field.values is not None and (target := self._target(action, field)) is not None:
@@ -187,6 +196,16 @@ class _Step:
             observed = [write._replace(rows=write.rows & ~write.source.spared) for write in writes]
             self._run.observe(batch, self._rule, observed)
         batch.store(writes)
+
+    def _fields(self, action: Cleanse) -> list[Field]:
+        if action.is_wildcard and action.redacts and (cells := self._batch.cell_fields()):
+            # A card number in a CSV file looks like any number.
+            return cells
+        if action.fields == EVERY_TEXT_VALUE:
+            return self._batch.deep_fields()
+        if action.fields == EVERY_TEXT_FIELD:
+            return self._batch.text_fields(action.new_columns)
+        return self._batch.fetch(action.fields)
 
     def _target(self, action: Cleanse, field: Field) -> str | None:
         """Where the field's results go. None if a table has that new column already."""
@@ -204,8 +223,9 @@ class _Step:
         return None if has_column else target
 
     def _result(self, field: Field, pipeline: Pipeline) -> object:
+        cleanser = Deep(pipeline) if field.is_deep else pipeline
         try:
-            result, failures = self._batch.cleanse(field, pipeline, self.chosen & ~field.absent)
+            result, failures = self._batch.cleanse(field, cleanser, self.chosen & ~field.absent)
         except CleanseError as error:
             raise CleanseError(error.reason, field.name, error.row) from None
         if failures:

@@ -9,7 +9,7 @@ from heapq import nlargest
 from typing import Any
 
 from textcleanse import rows
-from textcleanse.batches.base import Batch, Write, as_text, single_values
+from textcleanse.batches.base import Batch, Write, single_values
 from textcleanse.display.blocks import Bar, Block, Cell, Heading, Note, Table, counted
 from textcleanse.display.report import Report
 from textcleanse.display.values import Value
@@ -161,8 +161,7 @@ class Preview(Report):
     def _observe(self, batch: Batch, rule: Rule, writes: Sequence[Write]) -> None:
         self._wildcards.observe(batch, rule, writes)
         for write in writes:
-            positions = rows.positions(write.rows)
-            before, after = as_text()(batch.items(write.source, positions)), batch.results(write, positions)
+            before, after = batch.before_and_after(write)
             key = rule.address, write.source.name
             if key not in self._effects:
                 self._effects[key] = _Effect(write.source.name, rule)

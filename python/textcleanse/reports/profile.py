@@ -3,150 +3,47 @@
 from __future__ import annotations
 
 import os
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping
-from heapq import nlargest
-from typing import Any
+from typing import Any, NamedTuple
 
-from textcleanse._native import ArrowData, shapes, tally
+from textcleanse._native import ArrowData
 from textcleanse.batches import intake
 from textcleanse.batches.base import Batch, Field
-from textcleanse.display.blocks import Bar, Block, Cell, Heading, Note, Table, counted
+from textcleanse.display.blocks import Block, Note, Table, counted
 from textcleanse.display.report import Report
-from textcleanse.display.values import Value
 from textcleanse.files.cleansing import about_file
 from textcleanse.formats.base import Chunk, Excerpt, Reading
 from textcleanse.formats.cells import holds_text
 from textcleanse.formats.io.permissions import Origin
 from textcleanse.formats.opening import open_source
 from textcleanse.formats.walk import Place, walk
-from textcleanse.ids.detection import IdType, detect
 from textcleanse.libraries.spelling import is_null
-from textcleanse.matching.keys import JOIN_KEY
 from textcleanse.ops.options import whole_text
+from textcleanse.reports.column import ColumnProfile
+from textcleanse.reports.faults import Faults, find_faults
 from textcleanse.settings import (
-    ID_SAMPLE_ROWS,
     KIND_SAMPLE_ROWS,
     PROFILE_LAZY_ROWS,
-    PROFILE_SAMPLE_BYTES,
-    PROFILE_SAMPLE_VALUES,
 )
 
 _ROWS_PER_BATCH = 100_000
-_LISTED = 5
-FAULTS = {
-    "stray_whitespace": "whitespace at the ends",
-    "repeated_whitespace": "repeated whitespace",
-    "unusual_whitespace": "tabs or unusual spaces",
-    "invisible": "invisible characters",
-    "decomposed": "not composed (NFC)",
-    "accents": "accented letters",
-    "mixed_case": "not in the usual case",
-    "null_like": "words that mean null",
-}
-_CASES = ("upper_case", "lower_case", "both_cases")
 
-# A batch, and what was counted in each of its fields, by name and by how often that name came before.
-_Counted = tuple[Batch, list[tuple[tuple[str, int], Any]]]
+# A field's name, and how often that name has come in the batch.
+_Key = tuple[str, int]
 
 
-class ColumnProfile:
-    """`counts`, `null_words` and `scripts` cover all values; `shapes` and `groups` the first `sampled`."""
+class _Seen(NamedTuple):
+    """One field of one batch."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self.most_bytes = 0
-        self.sampled = 0
-        self.counts = Counter[str]()
-        self.null_words = Counter[str]()
-        self.scripts = Counter[str]()
-        self.shapes: list[tuple[str, int]] = []
-        # The spellings that share a join key, each with its count; largest first.
-        self.groups: list[list[tuple[str, int]]] = []
-        self.group_count = 0
-        self.id_type: IdType | None = None
-        self._sample: list[str] = []
-        self._sample_bytes = 0
-
-    def wants_sample(self) -> bool:
-        return len(self._sample) < PROFILE_SAMPLE_VALUES and self._sample_bytes < PROFILE_SAMPLE_BYTES
-
-    def add(self, texts: ArrowData, counts: tuple[Any, ...]) -> None:
-        for total, found in zip((self.counts, self.null_words, self.scripts), counts, strict=False):
-            total.update({name: count for name, count in found if count})
-        self.most_bytes = max(self.most_bytes, counts[3])
-        if self.wants_sample():
-            more = [text for text in texts.to_list() if text is not None][: PROFILE_SAMPLE_VALUES - len(self._sample)]
-            self._sample += more
-            self._sample_bytes += sum(map(len, more))
-
-    def finish(self) -> None:
-        sample = self._sample
-        self._sample = []
-        self.sampled = len(sample)
-        self.counts["null_like"] = self.null_words.total()
-        self.counts["mixed_case"] = sum(self.counts[case] for case in _CASES) - self.counts[self.usual_case]
-        self.shapes = shapes(ArrowData.from_list(sample), _LISTED)
-        self.id_type = detect(sample[:ID_SAMPLE_ROWS], self.name)
-        spellings = Counter(sample)
-        keys = JOIN_KEY(list(spellings))
-        shared, groups = {key for key, count in Counter(keys).items() if count > 1 and key}, defaultdict(list)
-        for key, spelling in zip(keys, spellings.items(), strict=True):
-            if key in shared:
-                groups[key].append(spelling)
-        largest = nlargest(20, groups.values(), key=lambda group: (len(group), sum(count for _, count in group)))
-        self.groups, self.group_count = [sorted(group, key=lambda item: -item[1]) for group in largest], len(groups)
-
-    @property
-    def usual_case(self) -> str:
-        return max(_CASES, key=self.counts.__getitem__)
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "name": self.name,
-            **{key: self.counts[key] for key in ("values", "empty", *FAULTS, "line_breaks", *_CASES)},
-            "null_words": dict(self.null_words.most_common()),
-            "scripts": dict(self.scripts.most_common()),
-            "id": self.id_type and self.id_type._asdict(),
-            "sampled": self.sampled,
-            "shapes": dict(self.shapes),
-            "group_count": self.group_count,
-            "groups": list(map(dict, self.groups)),
-        }
-
-    def blocks(self) -> Iterator[Block]:
-        values, scripts = self.counts["values"], [script.replace("_", " ") for script, _ in self.scripts.most_common(4)]
-        empty = [f"{self.counts['empty']:,} empty"] * bool(self.counts["empty"])
-        yield Heading(
-            self.name or "(no name)", ", ".join([counted(values, "value"), *empty, *scripts * (len(scripts) == 1)])
-        )
-        faults: list[list[Cell]] = [
-            [label, count, Bar(count, values)] for key, label in FAULTS.items() if (count := self.counts[key])
-        ]
-        if len(scripts) > 1:
-            faults += [
-                [f"in {script} script", count, Bar(count, values)]
-                for script, (_, count) in zip(scripts, self.scripts.most_common(), strict=False)
-            ]
-        yield Table(faults) if faults else Note("No faults found.")
-        if found := self.id_type:
-            name = found.name if found.name == found.format else f"{found.name} of the format {found.format}"
-            yield Note(
-                f"IDs: {name}, in {Bar(round(found.share * 10_000), 10_000).percent} of "
-                f"{'the first 10,000' if values > ID_SAMPLE_ROWS else 'the'} values."
-            )
-        where = f" (first {self.sampled:,} values)" * (self.sampled < values)
-        yield Table(
-            [[count, Value.of(shape)] for shape, count in self.shapes[:3]], ["values", f"commonest shapes{where}"]
-        )
-        if self.groups:
-            yield Note(f"{counted(self.group_count, 'group')} of spellings with one join key{where}, such as:")
-            yield Table(list(map(_group_row, self.groups[:_LISTED])))
+    key: _Key
+    texts: ArrowData
+    faults: Faults
+    # Its values that are neither text nor null.
+    others: int
 
 
-def _group_row(group: list[tuple[str, int]]) -> list[Cell]:
-    spellings: list[Cell] = [Value.of(spelling) for spelling, _ in group[:3]]
-    return [*spellings, f"+{len(group) - 3}"] if len(group) > 3 else spellings
+_Counted = tuple[Batch, list[_Seen]]
 
 
 class Profile(Report):
@@ -159,9 +56,10 @@ class Profile(Report):
         self.columns: list[ColumnProfile] = []
         self.others: list[str] = []
         self.has_schema = True
+        self.batches = 0
         # The file that it is of.
         self.origin: Origin | None = None
-        self._known: dict[tuple[str, int], ColumnProfile | None] = {}
+        self._known: dict[_Key, ColumnProfile | None] = {}
 
     def __getitem__(self, name: str) -> ColumnProfile:
         return {column.name: column for column in reversed(self.columns)}[name]
@@ -173,19 +71,23 @@ class Profile(Report):
             seen[field.name] += 1
             if self._known.get(key := (field.name, seen[field.name]), True):
                 texts, others = _texts(batch, field)
-                counted.append((key, (texts, tally(texts), others)))
+                counted.append(_Seen(key, texts, find_faults(texts), others))
         return batch, counted
 
     def add(self, result: _Counted) -> None:
         batch, counted = result
-        self.rows, self.has_schema = self.rows + batch.size, batch.has_schema
-        for key, (texts, counts, others) in counted:
+        self.rows += batch.size
+        self.batches += 1
+        self.has_schema &= batch.has_schema
+        for key, texts, faults, others in counted:
             # A column is judged by the first batch in which it has values.
-            if key not in self._known and (others or dict(counts[0])["values"]):
+            if key not in self._known and (others or faults.counts["values"]):
                 head = texts.items(list(range(min(len(texts), KIND_SAMPLE_ROWS))))
-                self._known[key] = ColumnProfile(key[0]) if dict(counts[0])["values"] and holds_text(head) else None
+                self._known[key] = ColumnProfile(key[0]) if faults.counts["values"] and holds_text(head) else None
             if column := self._known.get(key):
-                column.add(texts, counts)
+                column.add(faults)
+                column.add_sample(texts)
+                column.batches += 1
                 column.counts["not_text"] += others
 
     def finish(self) -> Profile:
@@ -215,7 +117,8 @@ class Profile(Report):
         )
         summary = Note(f"{counted(self.rows, 'row')}, {counted(len(self.columns), 'text column')}.{others}")
         notes = [Note(note[0].upper() + note[1:] + ".", is_warning=True) for note in self.notes]
-        return [summary, *notes, *(block for column in self.columns for block in column.blocks())]
+        overview = Table([column.overview() for column in self.columns], ["column", "values", "distinct", "faults"])
+        return [summary, *notes, overview, *(block for column in self.columns for block in column.blocks())]
 
 
 def _leaves(batch: Batch, fields: list[Field]) -> Iterator[Field]:

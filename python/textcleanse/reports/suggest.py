@@ -10,7 +10,8 @@ from textcleanse.display.blocks import counted
 from textcleanse.settings import DEFAULT_MAX_LENGTH, MAX_DEPTH
 
 if TYPE_CHECKING:
-    from textcleanse.reports.profile import ColumnProfile, Profile
+    from textcleanse.reports.column import ColumnProfile
+    from textcleanse.reports.profile import Profile
 
 _INTRODUCTION = """\
 # Suggested by `textcleanse profile`. The steps that are on lose no meaning.
@@ -31,44 +32,47 @@ def _quoted(text: str) -> str:
     return f'"{"".join(escaped)}"'
 
 
+def _changes(count: int) -> str:
+    return f"changes {counted(count, 'value')}" if count else "tidies what the steps above leave"
+
+
+def _repairs(column: ColumnProfile) -> Iterator[_Step]:
+    # Only `strip_html` may take for a tag what is none.
+    for_markup = "strip_html" if column.counts["tags"] else "decode_entities"
+    for (_, repair), count in sorted(column.repairs.items()):
+        yield _Step(for_markup if repair == "markup" else repair, _changes(count), True)
+
+
 def _steps(column: ColumnProfile) -> Iterator[_Step]:
     counts = column.counts
 
-    def having(key: str, what: str) -> str:
-        return f"{counted(counts[key], 'value')} {what}"
+    def step(name: str, is_safe: bool, written: str | None = None, remark: str = "") -> _Step:
+        return _Step(written or name, _changes(column.steps[name]) + remark, is_safe)
 
+    yield from _repairs(column)
+    # Such a control is what is left of a letter.
+    may_lose_letters = counts["controls"] > 0
+    warning = "; deletes controls that may be garbled letters" if may_lose_letters else ""
     if counts["invisible"]:
-        yield _Step("remove_invisible", having("invisible", "with invisible characters"), True)
-    if counts["decomposed"] or counts["invisible"]:
-        yield _Step(
-            "normalize",
-            having("decomposed", "not composed") if counts["decomposed"] else "composes what they kept apart",
-            True,
-        )
+        yield step("remove_invisible", not may_lose_letters, remark=warning)
+    removes_invisible = counts["invisible"] and not may_lose_letters
+    if counts["decomposed"] or removes_invisible:
+        yield step("normalize", True)
     if counts["repeated_whitespace"] or counts["unusual_whitespace"]:
-        keeps_lines = "{kind: regex_replace, pattern: '[^\\S\\r\\n]+', to: ' '}"
-        why = having("repeated_whitespace", "with repeated")
-        why += f" and {counts['unusual_whitespace']:,} with unusual whitespace"
-        yield _Step(keeps_lines if counts["line_breaks"] else "collapse_spaces", why, True)
-    if counts["stray_whitespace"] or counts["invisible"]:
-        yield _Step("trim", having("stray_whitespace", "with whitespace at the ends"), True)
+        keeps_lines = step("collapse_gaps", True, "{kind: regex_replace, pattern: '[^\\S\\r\\n]+', to: ' '}")
+        yield keeps_lines if counts["line_breaks"] else step("collapse_spaces", True)
+    if counts["stray_whitespace"] or removes_invisible:
+        yield step("trim", True)
     if (found := column.id_type) and len(column.shapes) > 1:
-        yield _Step(
-            f"{{kind: extract_id, format: {_quoted(found.format)}}}",
-            f"keeps only the ID in {found.share:.0%} of the values sampled",
-            False,
-        )
+        written = f"{{kind: extract_id, format: {_quoted(found.format)}}}"
+        yield _Step(written, f"keeps only the ID, which {found.share:.0%} of the values sampled have", False)
     if counts["null_like"]:
-        yield _Step(
-            f"{{kind: null_if, values: {json.dumps(list(column.null_words))}}}",
-            having("null_like", "that may mean null"),
-            False,
-        )
+        yield step("null_if", False, f"{{kind: null_if, values: {json.dumps(list(column.null_words))}}}")
     if counts["accents"]:
-        yield _Step("fold_latin", having("accents", "with accents"), False)
-    if counts["mixed_case"]:
-        case = {"upper_case": "upper", "lower_case": "lower", "both_cases": "title"}[column.usual_case]
-        yield _Step(case, having("mixed_case", "not in the usual case"), False)
+        yield step("fold_latin", False)
+    case = {"upper_case": "upper", "lower_case": "lower", "both_cases": "title"}[column.usual_case]
+    if counts["mixed_case"] and column.steps[case]:
+        yield step(case, False, "{kind: title, names: true}" if case == "title" else None)
 
 
 def _rule(column: ColumnProfile, profile: Profile) -> Iterator[str]:
@@ -76,7 +80,7 @@ def _rule(column: ColumnProfile, profile: Profile) -> Iterator[str]:
     if not steps:
         return
     if (
-        name in ("", "*")
+        name in ("", "*", "**")
         or name.count(".") >= MAX_DEPTH
         or [*(c.name for c in profile.columns), *profile.others].count(name) > 1
     ):
@@ -87,7 +91,7 @@ def _rule(column: ColumnProfile, profile: Profile) -> Iterator[str]:
     yield f"  {off}- fields: [{_quoted(name)}]"
     if column.counts["not_text"] and "'" not in name and "\\" not in name:
         yield f"  {off}  if: {_quoted(f'type(ctx[{name!r}]) == string')}  # its numbers and dates stay as they are"
-    if not profile.has_schema:
+    if not profile.has_schema or column.batches < profile.batches:
         yield f"  {off}  ignore_missing: true"
     if column.most_bytes > DEFAULT_MAX_LENGTH // 2:
         yield f"  {off}  max_length: {max(2 * column.most_bytes, DEFAULT_MAX_LENGTH)}"

@@ -38,7 +38,7 @@ mod _native {
     #[pymodule_export]
     use crate::files::{EditedWorkbook, NewWorkbook, Sheet, Workbook, overlong_rows};
     #[pymodule_export]
-    use crate::profiling::{shapes, tally};
+    use crate::profiling::{Tallied, shapes, tally};
     #[pymodule_export]
     use crate::settings::{code_paths, configure, version};
     #[pymodule_export]

@@ -2,47 +2,51 @@
 
 use foldhash::HashMap;
 use pyo3::prelude::*;
-use textcleanse_core::tally::{NULL_WORDS, TRAITS, Tally, shape};
+use textcleanse_core::tally::{Tally, shape};
 use textcleanse_core::{Fault, RowFault};
 
 use crate::arrow::{ArrowData, TextCells};
 use crate::errors::Stop;
 
-type Counts = Vec<(&'static str, u64)>;
-
-fn for_each_text(column: &ArrowData, mut visit: impl FnMut(&str)) -> Result<(), Stop> {
+fn for_each_text(column: &ArrowData, mut visit: impl FnMut(usize, &str)) -> Result<(), Stop> {
     let cells = TextCells::new(column)?;
     for (row, bytes) in (0..cells.len()).filter_map(|row| Some((row, cells.get(row)?))) {
-        visit(simdutf8::basic::from_utf8(bytes).map_err(|_| RowFault {
-            row,
-            fault: Fault::NotUtf8,
-            bytes: bytes.len(),
-        })?);
+        let not_utf8 = |_| RowFault { row, fault: Fault::NotUtf8, bytes: bytes.len() };
+        visit(row, simdutf8::basic::from_utf8(bytes).map_err(not_utf8)?);
     }
     Ok(())
 }
 
-/// The counts of values by trait, by null-like word and by script; and the bytes of the longest.
-#[pyfunction]
-pub fn tally(py: Python, column: &ArrowData) -> PyResult<(Counts, Counts, Counts, usize)> {
-    let (mut tally, mut values) = (Tally::default(), 0);
-    py.detach(|| {
-        for_each_text(column, |text| {
-            tally.add(text);
-            values += 1;
-        })
-    })?;
-    let traits = TRAITS.into_iter().zip(tally.counts).chain([("values", values)]).collect();
-    Ok((traits, NULL_WORDS.into_iter().zip(tally.null_words).collect(), tally.scripts().collect(), tally.most_bytes))
+/// It lists only what some value has.
+#[pyclass(frozen, get_all, module = "textcleanse._native")]
+pub struct Tallied {
+    /// Each with its count and its first row.
+    traits: Vec<(&'static str, u64, usize)>,
+    null_words: Vec<(String, u64)>,
+    scripts: Vec<(&'static str, u64)>,
+    most_bytes: usize,
 }
 
-/// The `most` commonest shapes of the values that are not empty.
+/// `null_words` are in lower case.
 #[pyfunction]
-pub fn shapes(py: Python, column: &ArrowData, most: usize) -> PyResult<Vec<(String, u64)>> {
-    let mut counts = HashMap::<String, u64>::default();
-    py.detach(|| for_each_text(column, |text| *counts.entry(shape(text)).or_default() += 1))?;
-    let mut counts: Vec<_> = counts.into_iter().filter(|(shape, _)| !shape.is_empty()).collect();
-    counts.sort_unstable_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
-    counts.truncate(most);
-    Ok(counts)
+pub fn tally(py: Python, column: &ArrowData, null_words: Vec<String>) -> PyResult<Tallied> {
+    let mut tally = Tally::new(null_words);
+    py.detach(|| for_each_text(column, |row, text| tally.add(row, text)))?;
+    Ok(Tallied {
+        traits: tally.traits().collect(),
+        scripts: tally.scripts().collect(),
+        most_bytes: tally.most_bytes,
+        null_words: tally.null_words.into_iter().filter(|&(_, count)| count > 0).collect(),
+    })
+}
+
+/// The shapes of the values that are not empty, the commonest first, each with its count and its first row.
+#[pyfunction]
+pub fn shapes(py: Python, column: &ArrowData) -> PyResult<Vec<(String, u64, usize)>> {
+    let mut found = HashMap::<String, (u64, usize)>::default();
+    py.detach(|| for_each_text(column, |row, text| found.entry(shape(text)).or_insert((0, row)).0 += 1))?;
+    found.remove("");
+    let mut shapes: Vec<_> = found.into_iter().map(|(shape, (count, row))| (shape, count, row)).collect();
+    shapes.sort_unstable_by(|one, other| other.1.cmp(&one.1).then_with(|| one.0.cmp(&other.0)));
+    Ok(shapes)
 }

@@ -13,7 +13,7 @@ from operator import sub
 from typing import Any, NamedTuple
 
 from textcleanse import rows
-from textcleanse._native import ArrowData, JsonChunk
+from textcleanse._native import ArrowData, JsonChunk, JsonField
 from textcleanse.batches.base import Batch, Field, Unreadable, Write
 from textcleanse.batches.paths import check_outside_lists, name_beside
 from textcleanse.errors import CleanseError
@@ -65,7 +65,7 @@ class Edit(NamedTuple):
 
     name: str
     rows: bytes
-    # "found", "made", "beside" or "sibling", and the suffix or key that the last two need.
+    # One of `Target` in rust/files/src/json/splice.rs, in lower case, and the suffix or key that it needs.
     target: str = "found"
     key: str = ""
     # None for a removal.
@@ -108,7 +108,7 @@ class JsonBatch(Batch):
     def text_fields(self, new_columns: bool) -> list[Field]:
         fields = []
         for name in self.names():
-            field = self._fetch(name, only_text=True)
+            field = self._field(name, self.parsed.field(name), only_text=True)
             slots: _Slots = field.values
             text_slots = rows.of_bitmap(slots.strings.validity())
             if slots.others:
@@ -122,11 +122,14 @@ class JsonBatch(Batch):
                 fields.append(Field(name, slots, rows.first(self.size) ^ has_text, unreadable=unreadable))
         return fields
 
-    def fetch(self, names: Sequence[str]) -> list[Field]:
-        return [self._fetch(name, only_text=False) for name in names]
+    def deep_fields(self) -> list[Field]:
+        fields = (self._field(name, self.parsed.strings(name), only_text=True) for name in self.names())
+        return [field._replace(is_deep=True) for field in fields if field.absent.bit_count() < self.size]
 
-    def _fetch(self, name: str, only_text: bool) -> Field:
-        found = self.parsed.field(name)
+    def fetch(self, names: Sequence[str]) -> list[Field]:
+        return [self._field(name, self.parsed.field(name), only_text=False) for name in names]
+
+    def _field(self, name: str, found: JsonField, only_text: bool) -> Field:
         spelt = found.others
         if only_text:
             # Strings that Rust cannot hold, such as those with a lone surrogate.
@@ -163,7 +166,7 @@ class JsonBatch(Batch):
         after: _Slots = write.result
         count, chosen = len(before.strings), before.slots_of(write.rows)
         odd = rows.at(before.others, count) if before.others else 0
-        changed = before.strings.differences(after.strings, rows.bitmap(chosen & ~odd, count))
+        changed = (rows.of_bitmap(before.strings.differences(after.strings)) & chosen & ~odd).bit_count()
         return changed + sum(before.others[slot] != after.others[slot] for slot in rows.positions(chosen & odd))
 
     def results(self, write: Write, positions: Sequence[int]) -> list[Any]:
@@ -186,7 +189,9 @@ class JsonBatch(Batch):
             # An array whose items all stay keeps its layout.
             before = write.source.values.others
             others |= {slot: None for slot, value in result.others.items() if value == before[slot]}
-            return Edit(name, chosen, "found", "", result.strings, others, result.starts)
+            return Edit(
+                name, chosen, "strings" if write.source.is_deep else "found", "", result.strings, others, result.starts
+            )
         if not result.starts:
             return Edit(write.target, chosen, "made", "", result.strings, others)
         if result.listed and (key := name_beside(name, write.target)):

@@ -129,7 +129,7 @@ class _Planner:
         return any(path.startswith(f"{name}.") for name in self._effects.filled)
 
     def _is_among(self, path: str, names: frozenset[str]) -> bool:
-        return path in names or ("*" in names and path == self._top)
+        return path in names or "**" in names or ("*" in names and path == self._top)
 
 
 def _children_of(old: _Old) -> Iterator[_Old]:

@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, OffsetSizeTrait, StringViewArray};
+use arrow_array::{Array, ArrayAccessor, ArrayRef, StringViewArray};
 use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer, NullBufferBuilder};
 use arrow_schema::{DataType, Field};
 use textcleanse_files::Text;
@@ -78,21 +78,24 @@ impl<'a> FileCells<'a> {
     }
 }
 
-/// How many of the `chosen` rows differ between two text columns.
-pub fn differences(one: &ArrowData, other: &ArrowData, chosen: &BooleanBuffer) -> Result<usize, Stop> {
-    fn by_offsets<O: OffsetSizeTrait>(one: &ArrayRef, other: &ArrayRef, chosen: &BooleanBuffer) -> usize {
-        let (one, other) = (one.as_string::<O>(), other.as_string::<O>());
-        let differs = |&row: &usize| {
-            one.is_valid(row) != other.is_valid(row) || (one.is_valid(row) && one.value(row) != other.value(row))
-        };
-        chosen.set_indices().filter(differs).count()
-    }
+/// The rows that differ between two text columns.
+pub fn differences(one: &ArrowData, other: &ArrowData, blank_is_null: bool) -> Result<BooleanBuffer, Stop> {
     let (one, other) = (one.in_one_chunk()?, other.in_one_chunk()?);
     Ok(match (one.data_type(), other.data_type()) {
-        (DataType::Utf8, DataType::Utf8) => by_offsets::<i32>(&one, &other, chosen),
-        (DataType::LargeUtf8, DataType::LargeUtf8) => by_offsets::<i64>(&one, &other, chosen),
-        _ => TextCells::new(&ArrowData::of(one))?.differences(&TextCells::new(&ArrowData::of(other))?, chosen),
+        (DataType::Utf8, DataType::Utf8) => differing(one.as_string::<i32>(), other.as_string::<i32>(), blank_is_null),
+        (DataType::LargeUtf8, DataType::LargeUtf8) => {
+            differing(one.as_string::<i64>(), other.as_string::<i64>(), blank_is_null)
+        }
+        _ => {
+            differing(&TextCells::new(&ArrowData::of(one))?.0, &TextCells::new(&ArrowData::of(other))?.0, blank_is_null)
+        }
     })
+}
+
+fn differing<'a, A: ArrayAccessor<Item = &'a str>>(one: A, other: A, blank_is_null: bool) -> BooleanBuffer {
+    let for_null = blank_is_null.then_some("");
+    let text = |array: &A, row| if array.is_valid(row) { Some(array.value(row)) } else { for_null };
+    BooleanBuffer::collect_bool(one.len(), |row| text(&one, row) != text(&other, row))
 }
 
 /// A text column that gives any row at once.
@@ -114,16 +117,6 @@ impl TextCells {
 
     pub fn len(&self) -> usize {
         self.0.len()
-    }
-
-    /// How many of the `chosen` rows differ from those of `other`.
-    fn differences(&self, other: &Self, chosen: &BooleanBuffer) -> usize {
-        // The length and the first four bytes are in the view, and mostly settle it.
-        let (ours, theirs) = (self.0.views(), other.0.views());
-        let differs = |row: usize| {
-            ours[row] as u64 != theirs[row] as u64 && self.0.is_valid(row) || self.get(row) != other.get(row)
-        };
-        chosen.set_indices().filter(|&row| differs(row)).count()
     }
 
     #[inline]

@@ -4,6 +4,7 @@
 mod capsules;
 #[allow(unsafe_code)]
 mod cells;
+mod children;
 mod dictionaries;
 mod groups;
 mod nested;
@@ -79,10 +80,30 @@ impl ArrowData {
         Self::import(column)
     }
 
-    /// In how many rows of `bitmap` this text column and `other` differ.
-    fn differences(&self, py: Python, other: &Self, bitmap: &[u8]) -> PyResult<usize> {
-        let chosen = BooleanBuffer::new(bitmap.into(), 0, self.__len__());
-        Ok(py.detach(|| cells::differences(self, other, &chosen))?)
+    /// The bitmap of the rows in which this text column and `other` differ.
+    #[pyo3(signature = (other, blank_is_null = false))]
+    fn differences<'py>(&self, py: Python<'py>, other: &Self, blank_is_null: bool) -> PyResult<Bound<'py, PyBytes>> {
+        Ok(PyBytes::new(py, py.detach(|| cells::differences(self, other, blank_is_null))?.values()))
+    }
+
+    /// Whether it has text at any depth.
+    #[getter]
+    fn holds_text(&self) -> bool {
+        children::holds_text(&self.field)
+    }
+
+    /// A struct's fields, a list's items or a map's values.
+    fn children(&self) -> PyResult<Vec<Self>> {
+        Ok(children::children(self)?)
+    }
+
+    fn with_children(&self, children: Vec<Self>) -> PyResult<Self> {
+        Ok(children::with_children(self, &children)?)
+    }
+
+    /// The row that holds each of these rows of a child, unless that row is null.
+    fn rows_of(&self, items: Vec<usize>) -> PyResult<Vec<Option<usize>>> {
+        children::rows_of(self, &items)
     }
 
     #[getter]

@@ -38,7 +38,7 @@ pub fn cleanse(plan: &Plan, item: &Field, chunks: &[ArrayRef]) -> Result<Cleanse
 }
 
 /// The items that the chunk's cells cover; a slice covers only some.
-fn items(chunk: &ArrayRef) -> ArrayRef {
+pub fn items(chunk: &ArrayRef) -> ArrayRef {
     fn covered<O: OffsetSizeTrait>(lists: &GenericListArray<O>) -> ArrayRef {
         let (start, end) = (lists.offsets()[0].as_usize(), lists.offsets()[lists.len()].as_usize());
         lists.values().slice(start, end - start)
@@ -51,18 +51,20 @@ fn items(chunk: &ArrayRef) -> ArrayRef {
 }
 
 /// The row that holds item number `item` of `items(chunk)`.
-fn row_of(chunk: &ArrayRef, item: usize) -> usize {
+pub fn row_of(chunk: &ArrayRef, item: usize) -> usize {
     fn find<O: OffsetSizeTrait>(offsets: &[O], item: usize) -> usize {
         offsets.partition_point(|&offset| (offset - offsets[0]).as_usize() <= item) - 1
     }
     match chunk.data_type() {
         DataType::List(_) => find(chunk.as_list::<i32>().offsets(), item),
         DataType::LargeList(_) => find(chunk.as_list::<i64>().offsets(), item),
+        DataType::Map(..) => find(chunk.as_map().offsets(), item),
+        DataType::Struct(_) => item,
         _ => item / chunk.as_fixed_size_list().value_length() as usize,
     }
 }
 
-fn with_items(chunk: &ArrayRef, item: FieldRef, items: ArrayRef) -> Result<ArrayRef, Stop> {
+pub fn with_items(chunk: &ArrayRef, item: FieldRef, items: ArrayRef) -> Result<ArrayRef, Stop> {
     fn rebuilt<O: OffsetSizeTrait>(
         lists: &GenericListArray<O>,
         item: FieldRef,

@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
 use textcleanse_files::count_lines;
-use textcleanse_files::json::{Change, Edit, Layout, Target, Value};
+use textcleanse_files::json::{Change, Edit, Layout, Reach, Target, Value};
 
 use super::{Excerpt, broken_excerpts, excerpts, share};
 use crate::arrow::{ArrowData, FileCells, TextCells};
@@ -42,7 +42,7 @@ pub struct JsonField {
 #[derive(FromPyObject)]
 struct EditSpec {
     name: String,
-    /// "found", "made", "beside" or "sibling".
+    /// "found", "made", "beside", "sibling", "strings" or "key".
     target: String,
     /// The suffix or key that the target needs.
     key: String,
@@ -101,7 +101,12 @@ impl JsonChunk {
     }
 
     fn field(&self, py: Python, name: &str) -> JsonField {
-        py.detach(|| self.read_field(name))
+        py.detach(|| self.read_field(name, false))
+    }
+
+    /// The strings at any depth under a top-level key. A row without any lacks the field.
+    fn strings(&self, py: Python, key: &str) -> JsonField {
+        py.detach(|| self.read_field(key, true))
     }
 
     /// The rows in which a parent of the field is something that can hold no field.
@@ -122,12 +127,15 @@ impl JsonChunk {
                     "made" => Target::Made,
                     "beside" => Target::Beside(&edit.key),
                     "sibling" => Target::Sibling(&edit.key),
+                    "strings" => Target::Strings,
+                    "key" => Target::Key,
                     _ => Target::Found,
                 },
                 change: move |row: usize, nth: usize| {
                     let slot = edit.starts.as_ref().map_or(row, |starts| starts[row] + nth);
                     match (strings, edit.others.get(&slot)) {
                         _ if !rows.value(row) => Change::Keep,
+                        _ if edit.target == "key" => Change::Text(edit.key.as_bytes()),
                         (None, _) => Change::Remove,
                         (_, Some(json)) => json.as_ref().map_or(Change::Keep, |json| Change::Json(json.as_bytes())),
                         (Some(strings), None) => strings.get(slot).map_or(Change::Json(b"null"), Change::Text),
@@ -154,7 +162,7 @@ impl JsonChunk {
         *self.is_utf8.get_or_init(|| simdutf8::basic::from_utf8(&self.bytes).is_ok())
     }
 
-    fn read_field(&self, name: &str) -> JsonField {
+    fn read_field(&self, name: &str, is_deep: bool) -> JsonField {
         let (rows, is_utf8) = (self.layout.len(), self.is_utf8());
         let mut slots = FileCells::new(&self.bytes, rows);
         let mut starts = Vec::with_capacity(rows + 1);
@@ -163,7 +171,7 @@ impl JsonChunk {
         let (mut listed, mut hollow, mut undecodable) = (Vec::new(), Vec::new(), Vec::new());
         for row in 0..rows {
             starts.push(slots.len());
-            let reach = self.layout.values(&self.bytes, row, name, |value| match value {
+            let add = |value| match value {
                 Value::Null => slots.push(None),
                 Value::Text(text) if is_utf8 => slots.push(Some(text)),
                 Value::Text(text) => {
@@ -177,7 +185,13 @@ impl JsonChunk {
                     others.insert(slots.len(), text.into_owned());
                     slots.push(None);
                 }
-            });
+            };
+            let reach = if is_deep {
+                let members = self.layout.strings(&self.bytes, row, name, add);
+                Reach { members, is_list: members > 1, is_hollow: false }
+            } else {
+                self.layout.values(&self.bytes, row, name, add)
+            };
             absent.append(reach.members == 0);
             if reach.members == 0 {
                 slots.push(None);

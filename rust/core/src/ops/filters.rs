@@ -140,7 +140,7 @@ impl MapOp for RemoveChars {
     }
 }
 
-pub(super) struct RemoveInvisible;
+pub(crate) struct RemoveInvisible;
 
 const ESCAPE: char = '\x1B';
 const KEYCAP: char = '\u{20E3}';

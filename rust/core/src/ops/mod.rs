@@ -2,7 +2,7 @@
 //! tables from these definitions and falls back on them.
 
 pub(crate) mod case;
-mod filters;
+pub(crate) mod filters;
 mod garbled;
 mod iban;
 pub(crate) mod ids;
