@@ -53,7 +53,7 @@ def test_standard_input(cli, pack):
         ("in.csv -f name --do extract_id:A000:error", 1, "in.csv, line 2, field 'name': the value holds no ID"),
         ("gone.csv -f name --do trim", 1, "gone.csv: No such file"),
         ("in.csv -f name --do trim -o gone/out.csv", 1, "gone/out.csv: No such file"),
-        (". -f name --do trim", 1, "Is a directory"),
+        (". -f name --do trim", 2, "go to a folder"),
     ],
 )
 def test_mistakes(cli, arguments, status, message):

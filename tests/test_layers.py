@@ -12,7 +12,7 @@ _native errors rows
 settings extras
 reasons
 ops display libraries
-pipeline.base pipeline.calling pipeline.explanation
+pipeline.base pipeline.estimator pipeline.calling pipeline.explanation
 pure
 pipeline
 batches
@@ -53,7 +53,8 @@ def test_no_module_imports_from_a_layer_above_it():
             is_same_folder = other.split(".")[0] == own.split(".")[0]
             if RANK[other] > RANK[own] or (RANK[other] == RANK[own] and not is_same_folder):
                 upward.add((module, name))
-    assert len(MODULES) > 50 and not upward
+    # An operation may name its dictionary by a path, and reading a file needs all that is below `dictionary`.
+    assert len(MODULES) > 50 and upward == {("ops.entries", "textcleanse.dictionary.Dictionary")}
 
 
 def test_only_adapters_import_a_frame_library():

@@ -192,11 +192,19 @@ def test_every_function_reads_every_table(read, expected, make):
     assert read(make()) == expected
 
 
-@pytest.mark.parametrize("data", [7, ["a"], {"a": "b"}, {"a": [1], "b": []}, pl.Series(["a"])], ids=repr)
+@pytest.mark.parametrize("data", [7, {"a": "b"}, {"a": [1], "b": []}], ids=repr)
 @pytest.mark.parametrize("read", [read for read, _ in READERS.values()], ids=READERS)
 def test_every_function_refuses_what_is_no_table(read, data):
     with pytest.raises(tc.ConfigError, match=r"takes (a table|columns of one length)"):
         read(data)
+
+
+@pytest.mark.parametrize("data", [["a"], pl.Series(["a"])], ids=["list", "column"])
+@pytest.mark.parametrize("name", sorted(READERS.keys() - {"profile"}))
+def test_only_a_profile_takes_a_column(name, data):
+    assert tc.profile(data).rows == 1
+    with pytest.raises(tc.ConfigError, match="takes a table"):
+        READERS[name][0](data)
 
 
 NEW_LIBRARY = """

@@ -13,6 +13,17 @@ STORED, EXAMPLES = Path(__file__).parent / "stored_recipes", Path(__file__).pare
 SCHEMA = json.loads(files("textcleanse").joinpath("recipe.schema.json").read_text("utf-8"))
 
 
+def test_the_stored_recipe_with_rules_for_columns_still_loads():
+    given = {"Supplier(T)": "<b>MCRAE</b> LTD", "streetType": "street", "Notes": ["JosÃ© j@example.org"], "PIN": "1"}
+    assert tc.Recipe.load(STORED / "columns.yaml")(given) == {
+        "supplier": "MCRAE LTD",
+        "street_type": "St",
+        "notes": ["José [EMAIL]"],
+        "key": "McRae",
+        "source": "ledger",
+    }
+
+
 @pytest.mark.parametrize("syntax", ["yaml", "json", "toml"])
 def test_stored_recipes_still_load(syntax):
     recipe = tc.Recipe.load(STORED / f"recipe.{syntax}")
@@ -62,7 +73,7 @@ def test_a_recipe_as_windows_saves_it(tmp_path, encoding):
         ("r.yaml", "- clean: {field: a, tag: t, mode: numerc}", r"rule 1 \('t'\): mode: .*did you mean 'numeric'"),
         ("r.yaml", "- clean: {field: a, on_failure: [{sett: {}}]}", "rule 1 on_failure 1: .*did you mean 'set'"),
         ("r.yaml", "- clean: {field: a}\n  if: x", "'if' stands beside clean"),
-        ("r.yaml", "- set: {field: a, value: 1}", "only for on_success and on_failure"),
+        ("r.yaml", "- clean: {field: a, on_success: [{rename: {a: b}}]}", "cannot stand under on_success"),
         ("r.yaml", "- clean: {field: a, if: 'a >'}", "rule 1: if: 'a >': Syntax error"),
         ("r.yaml", "- clean: {field: a, ignore_missing: 'true'}", "must be true or false"),
         ("r.yaml", "- {fields: [a], operations: [{kind: remove_values, dictionary: d}]}", "unknown dictionary 'd'"),

@@ -18,7 +18,9 @@ from textcleanse.settings import ENGINE
 
 if TYPE_CHECKING:
     from textcleanse.dictionary import Dictionary
+    from textcleanse.files.checking import check
     from textcleanse.files.cleansing import cleanse_file
+    from textcleanse.files.several import cleanse_files
     from textcleanse.ids.detection import IdType, detect_ids
     from textcleanse.matching.clusters import Clusters, cluster
     from textcleanse.matching.joins import join, join_report
@@ -28,6 +30,8 @@ if TYPE_CHECKING:
     from textcleanse.recipe.recipe import Recipe, cleanse
     from textcleanse.reports.preview import preview
     from textcleanse.reports.profile import profile
+
+    __version__: str
 
 __all__ = [
     "ENGINE",
@@ -41,8 +45,10 @@ __all__ = [
     "Pipeline",
     "Recipe",
     "actions",
+    "check",
     "cleanse",
     "cleanse_file",
+    "cleanse_files",
     "cluster",
     "detect_ids",
     "join",
@@ -58,7 +64,9 @@ __all__ = [
 # The names that are imported on first use, by module, so that `import textcleanse` stays quick.
 _LATE = {
     "dictionary": ("Dictionary",),
+    "files.checking": ("check",),
     "files.cleansing": ("cleanse_file",),
+    "files.several": ("cleanse_files",),
     "ids.detection": ("IdType", "detect_ids"),
     "matching.clusters": ("Clusters", "cluster"),
     "matching.match": ("match",),
@@ -75,6 +83,8 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> Any:
         from importlib import import_module
 
+        if name == "__version__":
+            return import_module("textcleanse._native").version()
         for module, names in _LATE.items():
             if name in names:
                 return globals().setdefault(name, getattr(import_module(f"textcleanse.{module}"), name))

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+_MOST_LISTED = 60
+
 
 class Error(ValueError):
     """The base of this package's errors."""
@@ -82,6 +84,17 @@ def unknown(what: str, given: object, valid: Iterable[object]) -> str:
     by_lower = {name.lower(): name for name in names}
     near = get_close_matches(str(given).lower()[:200], by_lower, n=1)
     hint = f" (did you mean {brief(by_lower[near[0]])}?)" if near else ""
-    listed = ", ".join(name if name.isidentifier() else brief(name) for name in names[:60])
-    more = f" and {len(names) - 60} more" if len(names) > 60 else ""
-    return f"unknown {what} {brief(given)}{hint}; " + (f"choose from {listed}{more}" if names else "there are none")
+    return f"unknown {what} {brief(given)}{hint}; " + (f"choose from {listed(names)}" if names else "there are none")
+
+
+def listed(texts: Iterable[str], *, quoted: bool = False) -> str:
+    """The first of them, for a message. Unless they are `quoted`, only those that could be misread are."""
+    texts = list(texts)
+    shown = ", ".join(text if text.isidentifier() and not quoted else brief(text) for text in texts[:_MOST_LISTED])
+    return f"{shown} and {len(texts) - _MOST_LISTED} more" if len(texts) > _MOST_LISTED else shown or "none"
+
+
+def describe_error(error: Exception) -> str:
+    if isinstance(error, OSError):
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
+    return "out of memory" if isinstance(error, MemoryError) else str(error)

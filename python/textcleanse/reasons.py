@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from textcleanse.errors import CleanseError
+from textcleanse.errors import CleanseError, brief
 from textcleanse.settings import MAX_DEPTH, MAX_VALUE_BYTES
 
-# A key of `_WORDS`, or a result's length and the `max_length` that it is past.
-Reason = str | tuple[int, int]
+# A key of `_WORDS`; a result's length and the `max_length` that it is past; or a value and what `require` asks of it.
+Reason = str | tuple[int, int] | tuple[str, str]
 # The rows that could not be cleansed, in order.
 Failures = list[tuple[int, Reason]]
 
@@ -22,15 +22,19 @@ _WORDS = {
 }
 
 
-def describe(reason: Reason) -> str:
+def describe(reason: Reason, is_private: bool = False) -> str:
+    """With `is_private`, it does not show the value, which a later step would have masked."""
     if isinstance(reason, str):
         return _WORDS[reason]
+    if isinstance(reason[0], str):
+        value, requirement = reason
+        return f"the value must {requirement}" + ("" if is_private else f", and is {brief(value)}")
     length, limit = reason
     return f"the result is longer than the {limit:,} characters that max_length allows: it has {length:,}"
 
 
-def row_error(reason: Reason, row: int | None) -> CleanseError:
-    return CleanseError(describe(reason), row=row)
+def row_error(reason: Reason, row: int | None, is_private: bool = False) -> CleanseError:
+    return CleanseError(describe(reason, is_private), row=row)
 
 
 def too_large(size: int, row: int) -> CleanseError:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import chain
 from operator import ne
@@ -75,6 +75,8 @@ class Batch(ABC):
     has_schema = False
     # Whether a condition that cannot use an empty value takes it for a null.
     blank_is_null = False
+    # Whether a field may differ from a name in case and whitespace.
+    forgives_names = False
 
     @abstractmethod
     def names(self) -> list[str]:
@@ -97,6 +99,14 @@ class Batch(ABC):
 
     @abstractmethod
     def fetch(self, names: Sequence[str]) -> list[Field]: ...
+
+    def current(self, field: Field) -> Field:
+        """A field that was fetched earlier, as it is now."""
+        return self.fetch([field.name])[0]
+
+    def identity(self, field: Field) -> object:
+        """What is equal for two fetches of one field."""
+        return field.name
 
     @abstractmethod
     def items(self, field: Field, positions: Sequence[int]) -> list[Any]:
@@ -139,6 +149,10 @@ class Batch(ABC):
 
     @abstractmethod
     def assign(self, name: str, value: Any, chosen: Rows) -> None: ...
+
+    @abstractmethod
+    def rename(self, names: Mapping[str, str], chosen: Rows) -> None:
+        """Top-level fields, all at once. In a table it is for all rows."""
 
     @abstractmethod
     def remove(self, field: Field, chosen: Rows, everywhere: bool) -> None:

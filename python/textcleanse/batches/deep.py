@@ -70,6 +70,10 @@ class Deep:
     def can_fail(self) -> bool:
         return self._pipeline.can_fail
 
+    @property
+    def redacts(self) -> bool:
+        return self._pipeline.redacts
+
     def __call__(self, values: Values, /) -> Values:
         return self._pipeline(values)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate, chain, repeat
 from typing import Any
@@ -76,6 +76,9 @@ class ListBatch(Batch):
 
     def assign(self, name: str, value: Any, chosen: Rows) -> None:
         self.of_items.assign(name, value, self._items_in(chosen))
+
+    def rename(self, names: Mapping[str, str], chosen: Rows) -> None:
+        self.of_items.rename(names, self._items_in(chosen))
 
     def remove(self, field: Field, chosen: Rows, everywhere: bool) -> None:
         self.of_items.remove(field.values, self._items_in(chosen), everywhere)

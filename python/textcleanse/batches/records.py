@@ -139,6 +139,10 @@ class RecordBatch(Batch):
             for mapping, key in paths.holders(record, name, makes=True):
                 mapping[key] = deepcopy(value) if isinstance(value, list | dict) else value
 
+    def rename(self, names: Mapping[str, str], chosen: Rows) -> None:
+        for row in rows.positions(chosen):
+            self.records[row] = {names.get(key, key): value for key, value in self.records[row].items()}
+
     def remove(self, field: Field, chosen: Rows, everywhere: bool) -> None:
         for record in self._select(self.records, chosen):
             for mapping, key in paths.holders(record, field.name, makes=False):

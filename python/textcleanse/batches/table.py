@@ -70,6 +70,7 @@ class TableBatch(Batch):
         self.table = table
         self.size = len(table)
         self.blank_is_null = library.blank_is_null
+        self.forgives_names = library.forgives_names
         # The positions of the columns that any rule has asked for.
         self.touched: set[int | None] = set()
         self.columns = [Column(name, position) for position, name in enumerate(library.names(table))]
@@ -98,7 +99,7 @@ class TableBatch(Batch):
         return self.library.holds_text(self.values_of(column))
 
     def _find(self, name: str) -> Column | None:
-        if self.library.forgives_names:
+        if self.forgives_names:
             name = match_name(name, self.names()) or name
         found = [column for column in self.columns if column.name == name]
         if len(found) > 1:
@@ -197,6 +198,19 @@ class TableBatch(Batch):
             if field.values is not None:
                 return Field(name, _Nested(inside.column, inner, field), field.absent, field.excused | _hollow(inner))
         return Field(name, None, rows.first(self.size))
+
+    def current(self, field: Field) -> Field:
+        if not isinstance(field.values, Column):
+            return super().current(field)
+        # Its name may be another column's too.
+        return (
+            self.field_of(field.values)
+            if field.values in self.columns
+            else Field(field.name, None, rows.first(self.size))
+        )
+
+    def identity(self, field: Field) -> object:
+        return field.values if isinstance(field.values, Column) else field.name
 
     def cleanse(self, field: Field, pipeline: Cleanser, wanted: Rows) -> tuple[Any, Failures]:
         if not isinstance(nested := field.values, _Nested):
@@ -308,6 +322,10 @@ class TableBatch(Batch):
                 f"set: {brief(value)} does not fit the column {name!r}, which holds {kind} values"
             ) from None
         self._place(column, name, self.library.choose(chosen, constant, old), chosen)
+
+    def rename(self, names: Mapping[str, str], chosen: Rows) -> None:
+        for column in self.columns:
+            column.name = names.get(column.name, column.name)
 
     def remove(self, field: Field, chosen: Rows, everywhere: bool) -> None:
         if isinstance(nested := field.values, _Nested):

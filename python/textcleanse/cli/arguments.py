@@ -22,10 +22,16 @@ exit status: 0, 1 for bad data or a failed read or write, 2 for a bad call or re
   textcleanse run in.csv -o out.csv -f name -f city --do fold_latin,trim,lower
   textcleanse run in.xlsx -o out.parquet -f '*' --do collapse_spaces,trim
   textcleanse run in.csv -o in.csv -f zip --do keep_digits,pad_start:5
+  textcleanse run in/ -o out/ --recipe recipe.yaml --changes changes.jsonl
   tail -f app.jsonl | textcleanse run - --recipe logs.yaml --rejects bad.jsonl
 
 In --do, an operation's options follow it after colons, in order or by name
 (pad_start:5:fill=x). Write \, and \: for a comma or a colon in an option.""",
+    "check": """examples:
+  textcleanse check data/ --recipe recipe.yaml
+  textcleanse check codes.csv -f country --do 'require:[A-Z]{2}'
+
+It takes the arguments of run, but writes neither -o nor --rejects.""",
     "preview": "example:\n  textcleanse preview in.csv -f name --do fold_latin,title --html preview.html",
     "profile": "examples:\n  textcleanse profile in.csv --suggest recipe.yaml\n  textcleanse profile in.parquet --json",
     "join": "example:\n  textcleanse join a.csv b.xlsx --left-on name --right-on client --how left",
@@ -38,7 +44,20 @@ In --do, an operation's options follow it after colons, in order or by name
 _INPUT = "CSV, TSV, JSON Lines, JSON, Parquet, a workbook or plain text, compressed or not; - is standard input"
 
 
-def _reading(command: argparse.ArgumentParser) -> None:
+class _Once(argparse.Action):
+    """Stores a value. If the last one won, the others would be ignored without a word."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, namespace: argparse.Namespace, values: object, flag: str | None = None
+    ) -> None:
+        given = vars(namespace).setdefault("given", set())
+        if self.dest in given:
+            parser.error(f"{flag} is given twice, and only one can apply")
+        given.add(self.dest)
+        setattr(namespace, self.dest, values)
+
+
+def _reading(command: argparse.ArgumentParser, takes_sheets: bool) -> None:
     group = command.add_argument_group("reading, where it is not to be found out")
     group.add_argument("--format", help=", ".join(FORMATS))
     group.add_argument("--sep", help="the separator: one character, or 'tab'")
@@ -46,7 +65,11 @@ def _reading(command: argparse.ArgumentParser) -> None:
     group.add_argument("--encoding", help="such as cp1252 or utf-16")
     group.add_argument("--header-row", type=int, metavar="N", help="the header's line, from 1")
     group.add_argument("--no-header", action="store_true", help="the first row is data, and the fields are 1, 2, ...")
-    group.add_argument("--sheet", help="the name of a workbook's sheet")
+    if takes_sheets:
+        every = "'*' is each that has the named fields"
+        group.add_argument("--sheet", action="append", help=f"a workbook's sheet; may be repeated; {every}")
+    else:
+        group.add_argument("--sheet", help="the name of a workbook's sheet")
     group.add_argument(
         "--uncalculated",
         choices=UNCALCULATED,
@@ -66,7 +89,12 @@ def _rules(command: argparse.ArgumentParser) -> None:
 
 
 def _writing(command: argparse.ArgumentParser) -> None:
-    command.add_argument("-o", "--output", default="-", help="its extension picks the format; default: standard output")
+    command.add_argument(
+        "-o",
+        "--output",
+        default="-",
+        help="a file, whose extension picks the format, or a folder; default: standard output",
+    )
     command.add_argument("--output-format", metavar="FORMAT", help="where the output's name does not tell it")
     command.add_argument(
         "--formulas",
@@ -88,20 +116,26 @@ def parser() -> argparse.ArgumentParser:
         added = commands.add_parser(
             name, help=summary, description=summary.capitalize() + ".", epilog=_EXAMPLES[name], **style
         )
+        added.register("action", None, _Once)
         for input in inputs:
-            added.add_argument(input, metavar=input.upper(), help=_INPUT)
+            if input == "inputs":
+                added.add_argument(input, metavar="INPUT", nargs="+", help=f"files, folders or patterns: {_INPUT}")
+            else:
+                added.add_argument(input, metavar=input.upper(), help=_INPUT)
         return added
 
-    run = command("run", "cleanse a file, changing only the chosen values", "input")
-    _writing(run)
-    run.add_argument("--rejects", metavar="FILE", help="write rows that fail here, as JSON Lines, and go on")
-    _rules(run)
+    run = command("run", "cleanse files, changing only the chosen values", "inputs")
+    check = command("check", "fail if a run would change anything, and write no data", "inputs")
+    for job in (run, check):
+        _writing(job)
+        job.add_argument("--rejects", metavar="FILE", help="write rows that fail here, as JSON Lines, and go on")
+        job.add_argument("--changes", metavar="FILE", help="write a JSON line here for each value that changes")
+        _rules(job)
 
-    preview = command("preview", "show what a run would change, and write no data", "input")
+    preview = command("preview", "show what a run would change, and write no data", "inputs")
     _rules(preview)
 
-    profile = command("profile", "show what is untidy in each text column", "input")
-    profile.add_argument("--json", action="store_true", help="print JSON, for programs")
+    profile = command("profile", "show what is untidy in each text column", "inputs")
     profile.add_argument("--suggest", metavar="RECIPE", help="write a recipe for what was found, to a new YAML file")
     for report in (preview, profile):
         report.add_argument("--html", metavar="REPORT", help="also write the report as one page")
@@ -139,7 +173,10 @@ def parser() -> argparse.ArgumentParser:
     cluster.add_argument("--threshold", help=f"the least score, from 0 to 1; default: {CLUSTER_THRESHOLD}")
     cluster.add_argument("-q", "--quiet", action="store_true", help="no progress bar and no report")
 
-    for reader in (run, preview, profile, join, cluster):
-        _reading(reader)
+    for reader in (run, check, preview, profile):
+        reader.add_argument("--json", action="store_true", help="print the summary as JSON, for programs")
+        _reading(reader, takes_sheets=True)
+    for reader in (join, cluster):
+        _reading(reader, takes_sheets=False)
     command("ops", "list the operations, or describe one").add_argument("name", nargs="?")
     return top

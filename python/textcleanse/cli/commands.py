@@ -1,4 +1,7 @@
-"""One function a command. Each imports what it needs, so that a small run starts quickly."""
+"""One function a command. Each imports what it needs, so that a small run starts quickly.
+
+One that has told of its failures itself returns False.
+"""
 
 from __future__ import annotations
 
@@ -6,10 +9,9 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable
+from contextlib import AbstractContextManager, closing, nullcontext
 from typing import TYPE_CHECKING, Any, TextIO
 
-from textcleanse.cli.steps import parse_steps
-from textcleanse.display.blocks import counted
 from textcleanse.display.progress import Progress, progress_shown
 from textcleanse.display.report import Report
 from textcleanse.display.values import visible
@@ -17,13 +19,22 @@ from textcleanse.errors import ConfigError, located
 from textcleanse.formats.base import Guess, Reading
 from textcleanse.formats.io.output import Outputs, is_same_file, write_text
 from textcleanse.formats.io.permissions import Origin
+from textcleanse.ops.base import Operation, parse_operation
+from textcleanse.ops.short_form import split
 
 if TYPE_CHECKING:
+    from textcleanse.files.summary import Summary
     from textcleanse.recipe.applying import Rules
 
 
-def tell(line: str) -> None:
-    write_text(f"{visible(line)}\n", sys.stderr)
+def tell(line: str, stream: TextIO | None = None) -> None:
+    write_text(f"{visible(line)}\n", stream or sys.stderr)
+
+
+def parse_steps(text: str, flag: str = "--do") -> list[Operation]:
+    """For operations with commas between them: `trim,keep_start:8`."""
+    with located(flag):
+        return [parse_operation(step.lstrip() if ":" in step else step.strip()) for step in split(text, ",")]
 
 
 def _tell_notes(notes: list[str], is_quiet: bool) -> None:
@@ -56,76 +67,117 @@ def _show(report: Report, stream: TextIO | None) -> None:
     write_text(f"{text}\n", stream)
 
 
-def _check_apart(args: Namespace, *written: str | None) -> None:
+def _check_apart(args: Namespace, inputs: list[str], *written: str | None) -> None:
     """A report must not take the place of what it is about, or of another report."""
-    paths = [path for path in (args.input, getattr(args, "recipe", None), *written) if path and path != "-"]
-    for at, path in enumerate(paths):
-        if path in written and any(is_same_file(path, other) for other in paths[:at]):
-            raise ConfigError(f"{path} is named twice; each output needs a file of its own")
+    others = [path for path in (*inputs, getattr(args, "recipe", None)) if path and path != "-"]
+    for path in written:
+        if path and path != "-":
+            if any(is_same_file(path, other) for other in others):
+                raise ConfigError(f"{path} is named twice; each output needs a file of its own")
+            others.append(path)
 
 
-def _save(path: str | None, text: Callable[[], str], origin: Origin | None) -> None:
+def _save(path: str | None, text: Callable[[], str], origins: list[Origin]) -> None:
     if path:
-        with Outputs(filter(None, [origin])) as outputs:
+        with Outputs(origins) as outputs:
             outputs.open(path).write(text().encode())
 
 
-def run(args: Namespace) -> None:
-    from textcleanse.files.cleansing import cleanse_file
+def _print_json(summary: dict[str, Any], stream: TextIO | None) -> None:
+    import json
 
-    shares_terminal = args.output == "-" and os.isatty(1)
-    progress = Progress("row") if os.isatty(2) and not args.quiet and not shares_terminal else None
-    options: dict[str, Any] = _reading(args) | {
-        "formulas": args.formulas,
-        "rejects": args.rejects,
-        "output_format": args.output_format,
-        "progress": progress,
-    }
-    try:
-        counts = cleanse_file(args.input, args.output, _rules(args), **options)
-    finally:
-        if progress:
-            progress.close()
-    _tell_notes(counts.notes, args.quiet)
-    if not args.quiet:
-        rejected = f", {counts.rejected:,} rejected to {args.rejects}" if args.rejects else ""
-        tell(counted(counts.rows, "row") + rejected)
-        for field, changed in counts.changed.items():
-            found = counts.ids.get(field)
-            ids = f"; IDs detected: {found.name}" if found else ""
-            if found and found.format != found.name:
-                ids += f" {found.format}"
-            tell(f"  {field}: {changed:,} changed{ids}")
+    write_text(json.dumps(summary, indent=2) + "\n", stream)
 
 
-def preview(args: Namespace) -> None:
+def _progress(args: Namespace, writes_to_terminal: bool) -> AbstractContextManager[Progress | None]:
+    return closing(Progress("row")) if os.isatty(2) and not args.quiet and not writes_to_terminal else nullcontext()
+
+
+def _run_options(args: Namespace) -> Any:
+    return _reading(args) | {"formulas": args.formulas, "output_format": args.output_format}
+
+
+def _tell_summary(summary: Summary, args: Namespace, stream: TextIO | None) -> bool:
+    """`stream` is where JSON goes."""
+    if args.json:
+        _print_json(summary.to_dict(), stream)
+        return summary.ok
+    for line in [*summary.notes(args.quiet), *summary.errors()]:
+        tell(line)
+    for line in () if args.quiet else summary.lines(args.rejects):
+        tell(line, stream if args.command == "check" else sys.stderr)
+    return summary.ok
+
+
+def run(args: Namespace) -> bool:
+    from textcleanse.files.cleansing import Task, run_one
+    from textcleanse.files.inputs import find_inputs, names_folder
+    from textcleanse.files.summary import FileResult, Summary
+
+    rules = _rules(args)
+    _check_apart(args, [], args.rejects, args.changes)
+    with _progress(args, args.output == "-" and os.isatty(1)) as progress:
+        if find_inputs(args.inputs, bool(args.format)).is_one and not names_folder(args.output):
+            task, [path] = Task.of(rules, _run_options(args)), args.inputs
+            outcome = run_one(task, path, args.output, args.rejects, args.changes, progress)
+            summary = Summary([FileResult(path, args.output, outcome.counts, renamed=outcome.renamed)], [])
+        else:
+            from textcleanse.files.several import cleanse_files
+
+            logs = {"rejects": args.rejects, "changes": args.changes}
+            summary = cleanse_files(args.inputs, args.output, rules, progress=progress, **logs, **_run_options(args))
+    return _tell_summary(summary, args, sys.stderr if "-" in (args.output, args.rejects, args.changes) else sys.stdout)
+
+
+def check(args: Namespace) -> bool:
+    from textcleanse.files.checking import check
+    from textcleanse.formats.names import format_called, split_name
+
+    options = _run_options(args)
+    # The output is not written, but its format can make a row fail.
+    if (
+        args.output != "-"
+        and len(args.inputs) == 1
+        and split_name(args.output).extension != split_name(args.inputs[0]).extension
+    ):
+        options["output_format"] = args.output_format or format_called(split_name(args.output).extension)
+    _check_apart(args, [], args.changes)
+    with _progress(args, writes_to_terminal=False) as progress:
+        summary = check(args.inputs, _rules(args), changes=args.changes, progress=progress, **options)
+    return _tell_summary(summary, args, sys.stderr if args.changes == "-" else sys.stdout)
+
+
+def preview(args: Namespace) -> bool:
     from textcleanse.reports.preview import Preview
 
-    _check_apart(args, args.html)
-    report = Preview(args.input, _rules(args), Reading(**_reading(args)))
-    _save(args.html, report.to_html, report.origin)
-    _show(report, sys.stdout)
+    _check_apart(args, args.inputs, args.html)
+    report = Preview(_rules(args)).of_files(args.inputs, Reading(**_reading(args)))
+    _save(args.html, report.to_html, report.origins)
+    if args.json:
+        _print_json(report.to_dict(), sys.stdout)
+    else:
+        _show(report, sys.stdout)
+    return not report.errors
 
 
-def profile(args: Namespace) -> None:
-    from textcleanse.reports.profile import profile
+def profile(args: Namespace) -> bool:
+    from textcleanse.reports.profile import profile_files
 
-    _check_apart(args, args.html, args.suggest)
+    _check_apart(args, args.inputs, args.html, args.suggest)
     if args.suggest and args.suggest != "-" and not args.suggest.lower().endswith((".yaml", ".yml")):
         raise ConfigError("--suggest writes YAML, so the name must end in .yaml")
     if args.suggest and os.path.isfile(args.suggest) and os.path.getsize(args.suggest):
         raise ConfigError(
             f"--suggest: {args.suggest} is there already, and may hold your edits; remove it or choose another name"
         )
-    report = profile(args.input, **_reading(args))
-    _save(args.html, report.to_html, report.origin)
-    _save(args.suggest, report.suggest, report.origin)
+    report = profile_files(args.inputs, Reading(**_reading(args)))
+    _save(args.html, report.to_html, report.origins)
+    _save(args.suggest, report.suggest, report.origins)
     if args.json:
-        import json
-
-        write_text(json.dumps(report.to_dict(), indent=2) + "\n", sys.stdout)
+        _print_json(report.to_dict(), sys.stdout)
     elif args.suggest != "-":
         _show(report, sys.stdout)
+    return not report.errors
 
 
 def join(args: Namespace) -> None:
@@ -158,7 +210,7 @@ def cluster(args: Namespace) -> None:
 
     if len(args.field) > 1:
         raise ConfigError("cluster takes one field; give -f once")
-    _check_apart(args, args.output, args.html)
+    _check_apart(args, [args.input], args.output, args.html)
     threshold = cluster_threshold(args.threshold and Threshold().read(args.threshold))
     counted_file = count_values(args.input, args.field[0], Reading(**_reading(args)))
     with progress_shown(not args.quiet):

@@ -7,7 +7,7 @@ import signal
 from contextlib import suppress
 
 from textcleanse.cli.arguments import parser
-from textcleanse.errors import ConfigError, Error
+from textcleanse.errors import ConfigError, Error, describe_error
 
 BAD_DATA = 1
 BAD_CALL = 2
@@ -39,19 +39,13 @@ def main(arguments: list[str] | None = None) -> int:
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(getattr(signal, name), _stop)
     try:
-        getattr(commands, args.command)(args)
+        went_well = getattr(commands, args.command)(args)
     except KeyboardInterrupt as stop:
         return 128 + int(stop.args[0] if stop.args else signal.SIGINT)
     except (Error, OSError, MemoryError) as error:
         if not isinstance(error, BrokenPipeError):
             # It may be standard error that failed.
             with suppress(OSError):
-                commands.tell(f"textcleanse: {_describe(error)}")
+                commands.tell(f"textcleanse: {describe_error(error)}")
         return BAD_CALL if isinstance(error, ConfigError) else BAD_DATA
-    return 0
-
-
-def _describe(error: Exception) -> str:
-    if isinstance(error, OSError):
-        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
-    return "out of memory" if isinstance(error, MemoryError) else str(error)
+    return BAD_DATA if went_well is False else 0

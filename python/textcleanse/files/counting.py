@@ -15,6 +15,7 @@ from textcleanse.formats.io.permissions import Origin
 from textcleanse.formats.opening import open_source
 from textcleanse.formats.walk import Place, walk
 from textcleanse.pipeline.default import Pipeline
+from textcleanse.recipe.observer import Observer
 from textcleanse.recipe.rules import Cleanse, Rule
 from textcleanse.recipe.run import Run
 
@@ -26,15 +27,19 @@ class CountedFile(NamedTuple):
     notes: list[str]
 
 
+class _Counting(Observer):
+    def __init__(self) -> None:
+        self.counts = Counter[str]()
+
+    def writes(self, batch: Batch, rule: Rule, writes: Sequence[Write]) -> None:
+        for write in writes:
+            self.counts.update(filter(None, single_values(batch.results(write, rows.positions(write.rows)))))
+
+
 def count_values(path: str, field: str, reading: Reading) -> CountedFile:
     """A row whose value cannot be read is an error, as it is in a run."""
-    counts = Counter[str]()
-
-    def observe(batch: Batch, _: Rule, writes: Sequence[Write]) -> None:
-        for write in writes:
-            counts.update(filter(None, single_values(batch.results(write, rows.positions(write.rows)))))
-
-    run = Run([Rule(Cleanse((field,), Pipeline([])))], observe=observe)
+    counter = _Counting()
+    run = Run([Rule(Cleanse((field,), Pipeline([])))], observers=[counter])
 
     def count(chunk: Chunk, place: Place) -> None:
         for excerpt, reason in chunk.broken():
@@ -48,4 +53,4 @@ def count_values(path: str, field: str, reading: Reading) -> CountedFile:
 
     with about_file(path), open_source(path, reading, [field]) as source:
         walk(source, lambda chunk: chunk, count, in_threads=False)
-        return CountedFile(counts, source.input.origin, source.notes)
+        return CountedFile(counter.counts, source.input.origin, source.notes)

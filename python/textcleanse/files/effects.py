@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from textcleanse.batches.names import name_key
 from textcleanse.formats.base import Effects
-from textcleanse.recipe.rules import Assign, Remove, Rule
+from textcleanse.recipe.rules import Assign, Cleanse, ColumnNames, Remove, Rename, Rule, with_handlers
 
 
 def effects_of(rules: Sequence[Rule]) -> Effects:
     written, filled, nulled = set[str](), set[str](), set[str]()
-    for action in (rule.action for rule in _with_handlers(rules)):
+    for action in (rule.action for rule in with_handlers(rules)):
+        if isinstance(action, Rename | ColumnNames):
+            continue
         if isinstance(action, Remove):
             nulled.add(action.field)
         elif isinstance(action, Assign):
@@ -28,7 +30,12 @@ def effects_of(rules: Sequence[Rule]) -> Effects:
     return Effects(*(frozenset(map(name_key, names)) for names in (written | filled, filled, nulled)))
 
 
-def _with_handlers(rules: Sequence[Rule]) -> Iterator[Rule]:
-    for rule in rules:
-        yield rule
-        yield from _with_handlers(rule.on_success + rule.on_failure)
+def private_fields(rules: Sequence[Rule]) -> frozenset[str]:
+    """The `name_key` of each field that they redact or remove."""
+    names = set[str]()
+    for action in (rule.action for rule in with_handlers(rules)):
+        if isinstance(action, Remove):
+            names.add(action.field)
+        elif isinstance(action, Cleanse) and action.pipeline.redacts:
+            names.update(action.fields, filter(None, [action.target]))
+    return frozenset(map(name_key, names))

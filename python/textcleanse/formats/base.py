@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from textcleanse.errors import CleanseError, ConfigError, located
@@ -22,6 +22,12 @@ Rendered = TypeVar("Rendered")
 QUOTINGS = ("csv", "backslash", "none")
 FORMULAS = ("error", "keep", "quote")
 UNCALCULATED = ("error", "empty")
+_READING_OPTIONS = {
+    "header_row": Count(1),
+    "quoting": Choice(*QUOTINGS),
+    "no_header": Switch(),
+    "uncalculated": Choice(*UNCALCULATED),
+}
 
 
 class Reading(NamedTuple):
@@ -32,7 +38,8 @@ class Reading(NamedTuple):
     encoding: str | None = None
     # Counted in lines or in a sheet's rows, from 1.
     header_row: int | None = None
-    sheet: str | None = None
+    # A name, several, or "*" for each that has the named fields.
+    sheet: str | Sequence[str] | None = None
     quoting: str | None = None
     no_header: bool = False
     # What a formula without a cached result is, where its value is needed.
@@ -41,15 +48,10 @@ class Reading(NamedTuple):
     asks: bool = True
 
     def check(self) -> None:
-        options = {
-            "header_row": Count(1, None),
-            "quoting": Choice(*QUOTINGS, default=None),
-            "no_header": Switch(),
-            "uncalculated": Choice(*UNCALCULATED),
-        }
-        for name, option in options.items():
-            with located(f"--{name.replace('_', '-')}"):
-                option.check(getattr(self, name))
+        for name, option in _READING_OPTIONS.items():
+            if (value := getattr(self, name)) is not self._field_defaults[name]:
+                with located(f"--{name.replace('_', '-')}"):
+                    option.check(value)
         if self.no_header and self.header_row:
             raise ConfigError("give either --no-header or --header-row")
 
@@ -62,6 +64,10 @@ class Effects(NamedTuple):
     # Those of them that may be made, or given a value that does not come from their own.
     filled: frozenset[str] = frozenset()
     nulled: frozenset[str] = frozenset()
+
+    def on_any_name(self) -> Effects:
+        """As if what it does to some field it did to all."""
+        return Effects(*(names | {"**"} if names else names for names in self))
 
 
 class Writing(NamedTuple):
@@ -109,6 +115,8 @@ class Chunk(ABC):
     """Some whole rows of a file. A recipe works on its batch."""
 
     batch: Batch
+    # Its name, where a file is read in several sheets. Each counts its rows from the start.
+    sheet: str | None = None
 
     def extent(self) -> int:
         """How many lines, or rows, it covers."""

@@ -42,7 +42,7 @@ def find_header(sample: Sample, fields: Sequence[str], is_cautious: bool = False
     def is_above_header(row: Row) -> bool:
         return bool(sample.below(row)) and any(reason(sample, row) for reason in reasons)
 
-    holders = [(row, named) for row in sample.rows if (named := _count_named(row, fields))]
+    holders = [(row, named) for row in sample.rows if (named := count_named(row.cells, fields))]
     best, most_named = None, 0
     for row, named in holders:
         is_better = named > most_named or (best is not None and named == most_named and is_above_header(best))
@@ -59,11 +59,11 @@ def find_header(sample: Sample, fields: Sequence[str], is_cautious: bool = False
 def given_header(sample: Sample, fields: Sequence[str]) -> Header:
     """The first row of `sample`, which the user says is the header."""
     row = sample.rows[0]
-    return Header(row.at, _count_named(row, fields), _has_row_names(sample, row))
+    return Header(row.at, count_named(row.cells, fields), _has_row_names(sample, row))
 
 
-def _count_named(row: Row, fields: Sequence[str]) -> int:
-    keys = set(map(name_key, row.cells)) if fields else set()
+def count_named(cells: Sequence[str], fields: Sequence[str]) -> int:
+    keys = set(map(name_key, cells)) if fields else set()
     return sum(name_key(field) in keys for field in fields)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import lru_cache
 from typing import NamedTuple
 
 from textcleanse.errors import ConfigError, unknown
@@ -31,6 +32,8 @@ class FileName(NamedTuple):
     compression: Compression | None
 
 
+# A file's name is asked about several times as it is opened.
+@lru_cache(maxsize=16)
 def split_name(path: str) -> FileName:
     stem, extension = os.path.splitext(path.lower())
     if compression := BY_EXTENSION.get(extension):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
+from textcleanse.errors import CleanseError
 from textcleanse.formats.base import Chunk, Source
 from textcleanse.formats.workers import in_order
 
@@ -17,9 +18,11 @@ class Place(NamedTuple):
     # "line" or "row".
     unit: str
     line: int
+    sheet: str | None = None
 
     def name(self, offset: int) -> str:
-        return f"{self.unit} {self.line + offset}"
+        line = f"{self.unit} {self.line + offset}"
+        return line if self.sheet is None else f"sheet {self.sheet!r}, {line}"
 
 
 def walk(
@@ -33,13 +36,20 @@ def walk(
     """`finish(work(chunk), place)` for each chunk, in order. With `in_threads`, `work` must be safe on any thread."""
     place = Place(source.unit, source.first_line)
 
-    def work_on(make: Callable[[], Chunk]) -> tuple[Result, int]:
+    def work_on(make: Callable[[], Chunk]) -> tuple[Result, int, str | None]:
         chunk = make()
-        return work(chunk), chunk.extent()
+        try:
+            return work(chunk), chunk.extent(), chunk.sheet
+        except CleanseError as error:
+            if chunk.sheet is None:
+                raise
+            raise error.at(f"sheet {chunk.sheet!r}") from None
 
-    def finish_next(done: tuple[Result, int]) -> None:
+    def finish_next(done: tuple[Result, int, str | None]) -> None:
         nonlocal place
-        result, extent = done
+        result, extent, sheet = done
+        if sheet is not None:
+            place = Place(source.unit, source.first_line, sheet)
         finish(result, place)
         place = place._replace(line=place.line + extent)
 

@@ -27,14 +27,18 @@ def in_order(items: Iterator[Item], work: Callable[[Item], Result], finish: Call
 
     Only `work` runs on other threads. Reading and writing can wait on a pipe, and here a signal can end that wait.
     """
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    threads = min(cores, THREAD_CAP or cores, _MOST_THREADS)
     done = 0
-    for item in islice(items, _FIRST_ITEMS if threads > 1 else None):
+    for item in islice(items, _FIRST_ITEMS):
         finish(work(item))
         done += 1
-    if threads > 1 and done == _FIRST_ITEMS:
-        _in_threads(items, work, finish, threads)
+    if done < _FIRST_ITEMS:
+        return
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    threads = min(cores, THREAD_CAP or cores, _MOST_THREADS)
+    if threads > 1:
+        return _in_threads(items, work, finish, threads)
+    for item in items:
+        finish(work(item))
 
 
 def _in_threads(

@@ -41,6 +41,10 @@ class Cleanser(Protocol):
     def can_fail(self) -> bool:
         """Whether text of an ordinary size can be an error."""
 
+    @property
+    def redacts(self) -> bool:
+        """Whether its errors must show no value."""
+
     def __call__(self, values: Values, /) -> Values: ...
 
     def _cleanse_list(self, values: list[Any]) -> tuple[list[Any], list[int], Failures]:
@@ -234,6 +238,8 @@ class Work(NamedTuple):
     touched: list[int]
     # The pipeline, if all that they do is to run it on one column.
     only_pipeline: Cleanser | None
+    # Whether a rule is about the names of the columns.
+    renames: bool
 
 
 class Lazy(ABC):

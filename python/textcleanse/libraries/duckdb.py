@@ -129,20 +129,23 @@ def _create(connection: Connection, name: str, function: Any, parameters: list[A
     connection.create_function(name, function, parameters, result, type="arrow", null_handling="special")
 
 
-def _batch_function(work: Work, read: pa.Schema, returned: pa.Schema) -> Callable[..., Array]:
+def _batch_function(work: Work, seen: pa.Schema, read: list[int], returned: pa.Schema) -> Callable[..., Array]:
     """From the columns that are read to those that are written, as a struct if they are several."""
     task = Task(work.run)
     # DuckDB hands over 2,048 rows a call, on which a batch's set-up is a third of the time.
     shortcut = work.only_pipeline and Task(work.only_pipeline)
-    names = read.names
-    kinds = read.types
+    kinds = [seen.types[position] for position in read]
 
     def function(*columns: pa.ChunkedArray) -> Array:
         if shortcut:
             # A failure is left to the rule, which words it.
             with suppress(CleanseError):
                 return shortcut(columns[0].chunk(0) if columns[0].num_chunks == 1 else columns[0])
-        result = task(pa.Table.from_arrays(list(map(_as_type, columns, kinds)), names))
+        given = dict(zip(read, map(_as_type, columns, kinds), strict=True))
+        if work.renames:
+            # Only the columns that are read travel, but such rules go by all the names.
+            given = {at: given[at] if at in given else pa.nulls(len(columns[0])) for at in range(len(seen))}
+        result = task(pa.Table.from_arrays(list(given.values()), [seen.names[position] for position in given]))
         arrays = [_as_type(result.column(field.name), field.type) for field in returned]
         if len(arrays) == 1:
             return arrays[0]
@@ -183,7 +186,7 @@ class Relations(Lazy, Joinable):
         returned_types = dict(zip(numbered.column_names, connection.from_arrow(numbered).types, strict=True))
 
         name = f"textcleanse_{os.urandom(8).hex()}"
-        function = _batch_function(work, pa.schema([seen.field(position) for position in read]), returned)
+        function = _batch_function(work, seen, read, returned)
         parameters = [_travelling_type(table.types[position]) for position in read]
         is_single = len(written) == 1
         _create(
@@ -236,6 +239,8 @@ class Relations(Lazy, Joinable):
 class Connections(Session):
     def register(self, session: Connection, name: str, pipeline: Cleanser) -> None:
         task = Task(AsText(pipeline))
+        with suppress(duckdb.InvalidInputException):
+            session.remove_function(name)
         _create(session, name, lambda values: task(values), [VARCHAR], VARCHAR)
 
 

@@ -248,6 +248,12 @@ class DataFrames(Nesting, HoldsObjects, Joinable):
                 result.insert(position, name, _series(values.array, result.index), allow_duplicates=may_repeat)
             elif values is not None:
                 result.isetitem(position, _series(values.array, result.index))
+        names = [part.name for part in parts]
+        if self.names(result) != names:
+            # A label that stays need not be text.
+            result.columns = [
+                label if str(label) == name else name for label, name in zip(result.columns, names, strict=True)
+            ]
         return result
 
     def new_column(self, column: NewColumn, table: pd.DataFrame) -> pd.Series:

@@ -198,8 +198,8 @@ class DataFrames(Nesting, HoldsObjects, Joinable):
         return one.new_from_index(0, len(table))
 
     def build(self, table: pl.DataFrame, parts: list[Part]) -> pl.DataFrame:
-        columns = [table.to_series(source) if values is None else values.alias(name) for name, source, values in parts]
-        return pl.DataFrame(columns)
+        columns = (table.to_series(part.source) if part.values is None else part.values for part in parts)
+        return pl.DataFrame([column.alias(part.name) for column, part in zip(columns, parts, strict=True)])
 
     def new_column(self, column: NewColumn, table: pl.DataFrame) -> pl.Series:
         return _new_series(column)

@@ -240,9 +240,9 @@ def _schema_of(given: pa.Schema, parts: list[Part]) -> pa.Schema:
     fields = []
     for name, source, values in parts:
         if values is None:
-            fields.append(given.field(source))
+            fields.append(given.field(source).with_name(name))
         elif source is not None and given.field(source).type == values.type:
-            fields.append(given.field(source).with_nullable(True))
+            fields.append(given.field(source).with_name(name).with_nullable(True))
         else:
             fields.append(pa.field(name, values.type))
     if not given.metadata:

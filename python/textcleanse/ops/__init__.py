@@ -17,9 +17,9 @@ from textcleanse.ops.filters import (
     ReplacePunctuation,
 )
 from textcleanse.ops.whitespace import CollapseSpaces, JoinInitials, RemoveSpaces, Trim, TrimEnd, TrimStart
-from textcleanse.ops.case import Capitalize, Casefold, Lower, Sentence, Title, Toggle, Upper
+from textcleanse.ops.case import Capitalize, Casefold, Lower, Sentence, SnakeCase, Title, Toggle, Upper
 from textcleanse.ops.slices import BeforeSpace, DropEnd, DropStart, KeepBytes, KeepEnd, KeepStart, PadStart
-from textcleanse.ops.values import NullIf, RegexReplace, RemoveValues, ReplaceValues, SortWords
+from textcleanse.ops.values import NullIf, RegexReplace, RemoveValues, ReplaceValues, Require, SortWords
 from textcleanse.ops.companies import RemoveLegalForm
 from textcleanse.ops.privacy import Redact
 from textcleanse.ops.keys import ExtractId, JoinKey
@@ -61,7 +61,9 @@ __all__ = [
     "RemoveValues",
     "ReplacePunctuation",
     "ReplaceValues",
+    "Require",
     "Sentence",
+    "SnakeCase",
     "SortWords",
     "StripHtml",
     "Title",

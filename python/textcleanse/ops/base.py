@@ -154,12 +154,23 @@ def operation_class(kind: object) -> type[Operation]:
     raise ConfigError(unknown("operation", kind, KINDS))
 
 
+def expanded(written: str) -> dict[str, Any]:
+    """The mapping that a name, or a short form such as `keep_start:5`, stands for."""
+    name, colon, rest = written.partition(":")
+    if not colon:
+        return {"kind": name}
+    from textcleanse.ops.short_form import read_options
+
+    cls = operation_class(name.strip())
+    return {"kind": cls.kind, **read_options(cls.kind, cls.options, rest)}
+
+
 def parse_operation(written: object) -> Operation:
-    """An operation from its name, a mapping with a `kind`, or itself."""
+    """An operation from its name or short form, a mapping with a `kind`, or itself."""
     if isinstance(written, Operation):
         return written
     if isinstance(written, str):
-        return operation_class(written)()
+        written = expanded(written)
     if isinstance(written, type) and issubclass(written, Operation):
         return written()
     if not isinstance(written, Mapping) or "kind" not in written:

@@ -38,6 +38,14 @@ class Toggle(Operation):
     """
 
 
+class SnakeCase(Operation):
+    """Put the words in lower case, joined by `_`. Words part at spaces, punctuation and capitals.
+
+    >>> Pipeline(["snake_case"])(["Buyer's VAT No.", "netAmountGBP"])
+    ['buyers_vat_no', 'net_amount_gbp']
+    """
+
+
 class Capitalize(Operation):
     """Put the first letter or digit in title case, and the rest in lower case.
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, compress
 from typing import Any
@@ -129,8 +130,12 @@ class DictionaryTable:
 
 class DictionaryOption(Option):
     def _check(self, value: object) -> DictionaryTable:
+        if isinstance(value, str | os.PathLike):
+            from textcleanse.dictionary import Dictionary
+
+            return Dictionary.load(value)
         if not isinstance(value, DictionaryTable):
-            raise ConfigError(f"must be a tc.Dictionary or, in a recipe, the name of one; not {brief(value)}")
+            raise ConfigError(f"must be a tc.Dictionary, its file or, in a recipe, the name of one; not {brief(value)}")
         return value
 
     def schema(self) -> dict[str, Any]:

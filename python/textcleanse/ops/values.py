@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
-from textcleanse.errors import ConfigError, brief
+from textcleanse.errors import ConfigError, brief, listed
 from textcleanse.ops.base import Operation, option
 from textcleanse.ops.entries import DictionaryOption, DictionaryTable, Values
 from textcleanse.ops.options import Choice, Switch, Text, compose
@@ -149,3 +149,42 @@ class NullIf(Operation):
 
     def settings(self) -> dict[str, Any]:
         return {"keys": self.values, "case_sensitive": self.case_sensitive}
+
+
+class Require(Operation):
+    """Change nothing, but insist that a value matches `pattern` whole, or is one of `values`.
+
+    Any other is an error or, if `invalid` says so, becomes null. A null passes; empty text is a value like any other.
+
+    >>> Pipeline([{"kind": "require", "pattern": "[0-9]{4} ?[A-Z]{2}", "invalid": "null"}])(["1012 AB", "1012"])
+    ['1012 AB', None]
+    """
+
+    pattern: str | None = option(Text(), default=None)
+    values: Iterable[str] | None = option(Values(empty=True), default=None)
+    invalid: Literal["error", "null"] = option(Choice("error", "null"), default="error")
+
+    def _check(self) -> None:
+        if self.pattern is None and not self.values:
+            raise ConfigError("require needs 'pattern' or 'values'")
+
+    @property
+    def makes_nulls(self) -> bool:
+        return self.invalid == "null"
+
+    @property
+    def can_fail(self) -> bool:
+        return self.invalid == "error"
+
+    def settings(self) -> dict[str, Any]:
+        ways = [] if self.pattern is None else [f"match the pattern {self.pattern}"]
+        if self.values:
+            ways.append(f"be one of {listed(self.values, quoted=True)}")
+        return {
+            "pattern": self.pattern and compose(self.pattern),
+            "values": self.values or (),
+            "requirement": " or ".join(ways) if self.can_fail else None,
+        }
+
+    def problem(self, what: str, *details: Any) -> str:
+        return f"bad pattern {brief(self.pattern)}: {details[0]}"

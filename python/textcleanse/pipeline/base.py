@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any, Literal, Self, overload
 from textcleanse.errors import ConfigError, Unbuildable, brief, located
 from textcleanse.ops.base import Operation, OperationLike, parse_operation
 from textcleanse.ops.options import Choice, Count
+from textcleanse.ops.privacy import Redact
+from textcleanse.pipeline.estimator import Transformer
 from textcleanse.reasons import Failures
 from textcleanse.settings import MAX_PIPELINE_OPERATIONS
 
@@ -21,7 +23,7 @@ MAX_LENGTH = Count(0, default=None)
 Null = Literal["preserve", "empty"]
 
 
-class BasePipeline:
+class BasePipeline(Transformer):
     """A chain of operations. Call it on a value, a list or a column, and get the same kind back.
 
     `null="empty"` turns nulls into "". A result of more than `max_length` code points is a CleanseError.
@@ -33,13 +35,18 @@ class BasePipeline:
     max_length: int | None
 
     def __new__(
-        cls, operations: Iterable[OperationLike], *, null: Null = "preserve", max_length: int | None = None
+        cls,
+        operations: Iterable[OperationLike | BasePipeline],
+        *,
+        null: Null = "preserve",
+        max_length: int | None = None,
     ) -> Self:
-        parsed = _parse_all(operations)
+        parsed, inner = _parse_all(operations)
         with located("null"):
             null = NULL.check(null)
         with located("max_length"):
             max_length = MAX_LENGTH.check(max_length)
+        null, max_length = with_limits_of(inner, null, max_length)
         steps = []
         for number, operation in enumerate(parsed, 1):
             try:
@@ -77,6 +84,11 @@ class BasePipeline:
         """Whether text of an ordinary size can be a CleanseError."""
         return self.max_length is not None or any(operation.can_fail for operation in self.operations)
 
+    @property
+    def redacts(self) -> bool:
+        """Whether it masks private data. Its errors then show no value."""
+        return any(isinstance(operation, Redact) for operation in self.operations)
+
     def explain(self, text: object) -> Explanation:
         """The `(operation, result)` pair of each step on one value. It prints as a table."""
         from textcleanse.pipeline.explanation import Explanation
@@ -96,9 +108,7 @@ class BasePipeline:
         """Both chains in turn. Nulls become empty if either says so, and the lower `max_length` holds."""
         if not isinstance(other, BasePipeline):
             return NotImplemented
-        limits = [limit for limit in (self.max_length, other.max_length) if limit is not None]
-        null: Null = "empty" if "empty" in (self.null, other.null) else "preserve"
-        return type(self)(self.operations + other.operations, null=null, max_length=min(limits, default=None))
+        return type(self)([self, other])
 
     def _key(self) -> tuple[Any, ...]:
         return self.operations, self.null, self.max_length
@@ -112,10 +122,13 @@ class BasePipeline:
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore, (type(self), *self._key())
 
-    def __setattr__(self, name: str, value: object = None) -> None:
-        raise AttributeError("a pipeline cannot be changed")
+    def __setattr__(self, name: str, value: object) -> None:
+        _check_foreign(name)
+        vars(self)[name] = value
 
-    __delattr__ = __setattr__
+    def __delattr__(self, name: str) -> None:
+        _check_foreign(name)
+        del vars(self)[name]
 
     def __repr__(self) -> str:
         null = "" if self.null == "preserve" else f", null={self.null!r}"
@@ -123,22 +136,42 @@ class BasePipeline:
         return f"Pipeline({list(self.operations)}{null}{limit})"
 
 
+def _check_foreign(attribute: str) -> None:
+    """scikit-learn keeps a private note on each step while it runs."""
+    if not attribute.startswith("_"):
+        raise AttributeError("a pipeline cannot be changed")
+
+
 def _restore(cls: type[BasePipeline], operations: Any, null: Null, max_length: int | None) -> BasePipeline:
     return cls(operations, null=null, max_length=max_length)
 
 
-def _parse_all(operations: object) -> tuple[Operation, ...]:
+def with_limits_of(inner: Iterable[BasePipeline], null: Null, max_length: int | None) -> tuple[Null, int | None]:
+    """The settings of a chain that holds these pipelines."""
+    for pipeline in inner:
+        null = "empty" if pipeline.null == "empty" else null
+        max_length = min((limit for limit in (max_length, pipeline.max_length) if limit is not None), default=None)
+    return null, max_length
+
+
+def _parse_all(operations: object) -> tuple[tuple[Operation, ...], list[BasePipeline]]:
+    """The operations, and the pipelines that stand among them."""
     if isinstance(operations, str | Mapping | set | frozenset) or not isinstance(operations, Iterable):
         raise ConfigError(f"a pipeline takes a list of operations such as ['trim', 'lower'], not {brief(operations)}")
-    parsed = []
+    parsed: list[Operation] = []
+    inner = []
     for number, written in enumerate(operations, 1):
-        if number > MAX_PIPELINE_OPERATIONS:
-            raise ConfigError(f"a pipeline holds at most {MAX_PIPELINE_OPERATIONS} operations")
         try:
-            parsed.append(parse_operation(written))
+            if isinstance(written, BasePipeline):
+                inner.append(written)
+                parsed += written.operations
+            else:
+                parsed.append(parse_operation(written))
         except ConfigError as error:
             raise ConfigError(f"operation {number}: {error}") from None
-    return tuple(parsed)
+        if len(parsed) > MAX_PIPELINE_OPERATIONS:
+            raise ConfigError(f"a pipeline holds at most {MAX_PIPELINE_OPERATIONS} operations")
+    return tuple(parsed), inner
 
 
 @cache

@@ -33,7 +33,7 @@ def call(pipeline: Cleanser, values: Values) -> Values:
     try:
         result, failures = column.cleanse(values, pipeline)
         for row, reason in failures:
-            raise row_error(reason, row)
+            raise row_error(reason, row, pipeline.redacts)
     except CleanseError as error:
         if isinstance(column, OneValue):
             raise CleanseError(error.reason) from None

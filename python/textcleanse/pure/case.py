@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from textcleanse.ops.options import compose
 from textcleanse.pure.chars import APOSTROPHE, SPACE, pattern
 from textcleanse.pure.engine import Step
 
@@ -31,6 +32,13 @@ def casefold() -> Step:
 
 def toggle() -> Step:
     return lambda text: _DOTTED_I.sub("I", text).swapcase()
+
+
+def snake_case() -> Step:
+    capital = r"[\p{Lu}\p{Lt}]"
+    hump = pattern(rf"(?<=\p{{Ll}}{APOSTROPHE}*)(?={capital})|(?={capital}(?:[\p{{Ll}}--s]|s\p{{Ll}}))")
+    apostrophe, word, lowered = pattern(APOSTROPHE), pattern(f"{_IN_WORD}+"), lower()
+    return lambda text: lowered("_".join(word.findall(apostrophe.sub("", hump.sub(" ", compose(text))))))
 
 
 def capitalize() -> Step:

@@ -30,9 +30,11 @@ class Engine:
     _max_length: int | None
 
     if TYPE_CHECKING:
-        # `BasePipeline` has it.
+        # `BasePipeline` has them.
         @property
         def can_fail(self) -> bool: ...
+        @property
+        def redacts(self) -> bool: ...
 
     def __new__(cls, steps: list[tuple[str, dict[str, Any]]], null_is_empty: bool, max_length: int | None) -> Self:
         # Imported late: they load the `regex` package, which the Rust engine has no use for.

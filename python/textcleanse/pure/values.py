@@ -11,7 +11,7 @@ from textcleanse.errors import Unbuildable
 from textcleanse.ops.options import compose
 from textcleanse.pure import patterns
 from textcleanse.pure.chars import APOSTROPHE, SPACE, one_of, pattern
-from textcleanse.pure.engine import Step, check_size
+from textcleanse.pure.engine import Failure, Step, check_size
 
 _WORD_CHARACTER = r"[\p{L}\p{Nd}\p{M}_]"
 _WORD = pattern(rf"(?:{_WORD_CHARACTER}|(?={APOSTROPHE}\p{{L}})(?<=\p{{L}}\p{{M}}*).)+")
@@ -155,3 +155,18 @@ def sort_words(unique: bool) -> Step:
 def null_if(keys: Sequence[str], case_sensitive: bool) -> Step:
     nulls = {_key(compose(key), case_sensitive) for key in keys}
     return lambda text: None if _key(compose(text), case_sensitive) in nulls else compose(text)
+
+
+def require(pattern: str | None, values: list[str], requirement: str | None) -> Step:
+    compiled = None if pattern is None else patterns.translate(pattern)[0]
+    allowed = set(map(compose, values))
+
+    def step(given: str) -> str | None:
+        text = compose(given)
+        if text in allowed or (compiled and compiled.fullmatch(text)):
+            return text
+        if requirement is None:
+            return None
+        raise Failure((text, requirement))
+
+    return step

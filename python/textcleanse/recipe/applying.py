@@ -14,7 +14,8 @@ from textcleanse.errors import CleanseError, ConfigError, brief
 from textcleanse.libraries.base import Buildable, Lazy, Table, Work
 from textcleanse.libraries.registry import adapter
 from textcleanse.pipeline.default import Pipeline
-from textcleanse.recipe.rules import Cleanse, Rule
+from textcleanse.pipeline.estimator import Transformer
+from textcleanse.recipe.rules import Cleanse, ColumnNames, Rename, Rule
 from textcleanse.recipe.run import Run
 from textcleanse.settings import ID_SAMPLE_ROWS
 
@@ -28,7 +29,7 @@ class _PlainWrite(NamedTuple):
     pipeline: Pipeline
 
 
-class Rules:
+class Rules(Transformer):
     def __init__(self, rules: Sequence[Rule]) -> None:
         self.rules = tuple(rules)
         self.detects = any(rule.detects for rule in rules)
@@ -111,9 +112,9 @@ class Rules:
         [only] = rules._plain_writes if len(rules._plain_writes) == 1 else [None]
         is_one_column = only and len(touched) == 1 and only.field in dry_run.library.names(empty)
         only_pipeline = only.pipeline if only and is_one_column else None
-        return lazy.map(
-            table, Work(rules.on_table, dry_run.finish(), dry_run.parts(), touched, only_pipeline), connection
-        )
+        renames = any(isinstance(rule.action, Rename | ColumnNames) for rule in rules.rules)
+        work = Work(rules.on_table, dry_run.finish(), dry_run.parts(), touched, only_pipeline, renames)
+        return lazy.map(table, work, connection)
 
     def resolve(self, sample: Table) -> Self:
         """These rules with nothing left to detect."""

@@ -8,17 +8,28 @@ from typing import Any
 
 from textcleanse import ops
 from textcleanse.errors import ConfigError, brief, located, unknown
-from textcleanse.ops.base import Operation, operation_class, parse_operation
+from textcleanse.ops.base import Operation, expanded, operation_class, parse_operation
 from textcleanse.ops.entries import DictionaryTable
 from textcleanse.ops.id_format import KNOWN_TYPES
 from textcleanse.ops.lookup import Lookup
 from textcleanse.ops.options import compose
 from textcleanse.pipeline.actions import actions
+from textcleanse.pipeline.base import BasePipeline, with_limits_of
 from textcleanse.pipeline.default import Pipeline
 from textcleanse.recipe import schema
-from textcleanse.recipe.rules import EVERY_TEXT_FIELD, Address, Assign, Cleanse, Remove, Rule
+from textcleanse.recipe.rules import (
+    EVERY_TEXT_FIELD,
+    Action,
+    Address,
+    Assign,
+    Cleanse,
+    ColumnNames,
+    Remove,
+    Rename,
+    Rule,
+)
 from textcleanse.recipe.schema import Word, check
-from textcleanse.settings import DEFAULT_MAX_LENGTH, MAX_HANDLER_DEPTH, MAX_RULES
+from textcleanse.settings import DEFAULT_MAX_LENGTH, MAX_HANDLER_DEPTH, MAX_RULE_OPERATIONS, MAX_RULES
 
 
 class Compiler:
@@ -38,6 +49,7 @@ class Compiler:
         listed = self.config.pop("rules", None) or self.config.pop("processors", None) or []
         self.dictionaries = dict(loaded or {})
         self._count = 0
+        self._folder = folder
         declared = self.config["dictionaries"] = self.config.get("dictionaries") or {}
         for name, source in declared.items():
             with located(f"dictionary {brief(name)}"):
@@ -110,26 +122,37 @@ class Compiler:
         )
         return rule, keys if kind in schema.FLAT_RULES else {kind: keys}
 
-    def _action(self, kind: str, keys: dict[str, Any]) -> Cleanse | Assign | Remove:
+    def _action(self, kind: str, keys: dict[str, Any]) -> Action:
         if kind == "set":
             return Assign(keys["field"], keys["value"])
         if kind == "remove":
             return Remove(keys["field"])
+        if kind == "rename":
+            if not keys["rename"] or "" in keys["rename"]:
+                raise ConfigError("rename: must map each new name to the old ones, as in {supplier: [Vendor, Payee]}")
+            return Rename(keys["rename"])
+        if kind == "column_names":
+            return ColumnNames(Pipeline(self._operations(keys, "column_names")))
         if kind == "clean":
             return Cleanse((keys["field"],), Pipeline([_clean_operation(keys)]), keys.get("target_field"))
         fields = check_fields(keys["fields"])
-        null = keys.get("null", "preserve")
+        target = keys.get("target_field")
         new_columns = keys.get("new_columns", False)
         if kind == "operations":
-            operations = [self._operation(given, number) for number, given in enumerate(keys["operations"], 1)]
-            keys["operations"] = list(map(self._operation_config, operations))
-            pipeline = Pipeline(operations, null=null, max_length=keys.get("max_length", DEFAULT_MAX_LENGTH))
-            return Cleanse(fields, pipeline, None, new_columns)
+            if inner := [given for given in keys["operations"] if isinstance(given, BasePipeline)]:
+                limits = with_limits_of(inner, keys.get("null", "preserve"), keys.get("max_length", DEFAULT_MAX_LENGTH))
+                keys["null"], keys["max_length"] = limits
+            pipeline = Pipeline(
+                self._operations(keys, "operations"),
+                null=keys.get("null", "preserve"),
+                max_length=keys.get("max_length", DEFAULT_MAX_LENGTH),
+            )
+            return Cleanse(fields, pipeline, target, new_columns)
 
         switches = dict(keys["actions"])
         wanted = switches.pop("extract_id", False)
         id_types = keys.get("id_types")
-        pipeline = actions(**switches, null=null, max_length=keys.get("max_length"))
+        pipeline = actions(**switches, null=keys.get("null", "preserve"), max_length=keys.get("max_length"))
         for name in id_types or () if fields != EVERY_TEXT_FIELD else ():
             if name.strip().casefold() not in [field.strip().casefold() for field in fields]:
                 raise ConfigError(f"id_types: {unknown('field', name, fields)}")
@@ -143,11 +166,31 @@ class Compiler:
             pipeline = Pipeline([ops.ExtractId(wanted[0])]) + pipeline
             wanted = False
         return Cleanse(
-            fields, pipeline, None, new_columns, tuple(wanted) if isinstance(wanted, list) else wanted, id_types
+            fields, pipeline, target, new_columns, tuple(wanted) if isinstance(wanted, list) else wanted, id_types
         )
+
+    def _operations(self, keys: dict[str, Any], key: str) -> list[Operation]:
+        """Those under `key`, which is left with their plain form."""
+        operations: list[Operation] = []
+        for number, given in enumerate(keys[key], 1):
+            operations += given.operations if isinstance(given, BasePipeline) else [self._operation(given, number)]
+        if len(operations) > MAX_RULE_OPERATIONS:
+            raise ConfigError(f"{key}: must hold 1 to {MAX_RULE_OPERATIONS} items, not {len(operations)}")
+        keys[key] = list(map(self._operation_config, operations))
+        return operations
+
+    def _dictionary(self, name: str) -> DictionaryTable:
+        """One that is declared, or else a file beside the recipe."""
+        if name not in self.dictionaries:
+            if not os.path.splitext(name)[1]:
+                raise ConfigError(unknown("dictionary", name, self.dictionaries))
+            self.config["dictionaries"][name] = self._declare(name, name, self._folder)
+        return self.dictionaries[name]
 
     def _operation(self, given: object, number: int) -> Operation:
         with located(f"operation {number}"):
+            if isinstance(given, str):
+                given = expanded(given)
             if not isinstance(given, Mapping) or "kind" not in given:
                 return parse_operation(given)
             kinds = operation_class(given["kind"]).options
@@ -156,9 +199,7 @@ class Compiler:
                 for key, value in given.items()
             }
             if isinstance(name := typed.get("dictionary"), str):
-                if name not in self.dictionaries:
-                    raise ConfigError(unknown("dictionary", name, self.dictionaries))
-                typed["dictionary"] = self.dictionaries[name]
+                typed["dictionary"] = self._dictionary(str(name))
             if "key" in typed and isinstance(key := given["key"], list | tuple):
                 typed["key"] = [self._operation(step, number) for number, step in enumerate(key, 1)]
             return parse_operation(typed)
@@ -185,7 +226,7 @@ def _kinds(given: Mapping[Any, Any]) -> list[str]:
 
 
 def _kind_and_body(given: object, is_handler: bool) -> tuple[str, Any]:
-    allowed = [*schema.FLAT_RULES, *(schema.NESTED_RULES if is_handler else ["clean"])]
+    allowed = [*schema.FLAT_RULES, *schema.NESTED_RULES]
     if not isinstance(given, Mapping):
         raise ConfigError(f"a rule is a mapping with one of {', '.join(allowed)}; not {brief(given)}")
     kinds = [kind for kind in _kinds(given) if kind != "fields"]
@@ -198,8 +239,8 @@ def _kind_and_body(given: object, is_handler: bool) -> tuple[str, Any]:
     if len(kinds) > 1:
         raise ConfigError(f"a rule has one kind, and this has {' and '.join(kinds)}")
     [kind] = kinds
-    if kind not in allowed:
-        raise ConfigError(f"{kind} is only for on_success and on_failure")
+    if is_handler and kind in ("rename", "column_names"):
+        raise ConfigError(f"{kind} is for all rows, so it cannot stand under on_success or on_failure")
     if kind in schema.NESTED_RULES and len(given) > 1:
         raise ConfigError(
             f"{brief(next(key for key in given if key != kind))} stands beside {kind}; "

@@ -101,9 +101,17 @@ class Condition:
         raise MismatchError(f"if {self._shown}: {advice}", name)
 
     def evaluate(
-        self, batch: Batch, sources: list[Source], chosen: Rows, about_failure: Callable[[str], list[str | None]]
+        self,
+        batch: Batch,
+        sources: list[Source],
+        chosen: Rows,
+        about_failure: Callable[[str], list[str | None]],
+        is_private: Callable[[], bool],
     ) -> Verdicts:
-        """`about_failure` gives the column for a name such as `_ingest.on_failure_message`."""
+        """`about_failure` gives the column for a name such as `_ingest.on_failure_message`.
+
+        `is_private` says whether a reason must not show the values.
+        """
         inputs = [
             _input(batch, source, source.field)
             if source.field
@@ -115,7 +123,7 @@ class Condition:
         return Verdicts(
             rows.of_bitmap(holding),
             rows.at(reasons, batch.size) if reasons else 0,
-            lambda row: f"if {self._shown} cannot be evaluated{reasons[row]}",
+            lambda row: f"if {self._shown} cannot be evaluated{'' if is_private() else reasons[row]}",
         )
 
 

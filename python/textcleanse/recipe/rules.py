@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from textcleanse.errors import ConfigError
-from textcleanse.ops import ExtractId, Redact
+from textcleanse.ops import ExtractId
 from textcleanse.pipeline.default import Pipeline
 
 if TYPE_CHECKING:
@@ -34,6 +34,8 @@ class Cleanse:
         """`extract_id` is a switch, or the type names and formats to look for."""
         if "**" in fields and (len(fields) > 1 or new_columns or extract_id):
             raise ConfigError('"**" changes every text value in its place; it takes no other field, new columns or IDs')
+        if target and (len(fields) > 1 or new_columns or fields in (EVERY_TEXT_FIELD, EVERY_TEXT_VALUE)):
+            raise ConfigError("target_field is for a rule with one named field, and without new_columns")
         self.fields = fields
         self.pipeline = pipeline
         self.target = target
@@ -41,10 +43,6 @@ class Cleanse:
         self.extract_id = extract_id
         self.id_types = id_types
         self._by_format: dict[str, Pipeline] = {}
-
-    @property
-    def redacts(self) -> bool:
-        return any(isinstance(operation, Redact) for operation in self.pipeline.operations)
 
     @property
     def is_wildcard(self) -> bool:
@@ -71,8 +69,24 @@ class Remove(NamedTuple):
     field: str
 
 
+class Rename(NamedTuple):
+    # For each new name, the old ones to look for, in order.
+    names: Mapping[str, Sequence[str]]
+
+    @property
+    def all_names(self) -> list[str]:
+        return [name for new, olds in self.names.items() for name in (*olds, new)]
+
+
+class ColumnNames(NamedTuple):
+    pipeline: Pipeline
+
+
+Action = Cleanse | Assign | Remove | Rename | ColumnNames
+
+
 class Rule(NamedTuple):
-    action: Cleanse | Assign | Remove
+    action: Action
     # How messages name it.
     label: str | None = None
     # The keys that lead to it in the recipe's list of rules.
@@ -95,7 +109,22 @@ class Rule(NamedTuple):
         return own or any(rule.detects for rule in self.on_failure + self.on_success)
 
 
+def with_handlers(rules: Sequence[Rule]) -> Iterator[Rule]:
+    for rule in rules:
+        yield rule
+        yield from with_handlers(rule.on_success + rule.on_failure)
+
+
+def redacts(rules: Sequence[Rule]) -> bool:
+    return any(isinstance(rule.action, Cleanse) and rule.action.pipeline.redacts for rule in with_handlers(rules))
+
+
 def named_fields(rules: Sequence[Rule]) -> list[str]:
-    """The fields that top-level rules cleanse by name, which a file's header is likely to hold."""
-    cleansed = (rule.action for rule in rules if isinstance(rule.action, Cleanse))
-    return list(dict.fromkeys(name for action in cleansed if not action.is_wildcard for name in action.fields))
+    """The fields that top-level rules cleanse or rename by name, which a file's header is likely to hold."""
+    names: list[str] = []
+    for action in (rule.action for rule in rules):
+        if isinstance(action, Rename):
+            names += action.all_names
+        elif isinstance(action, Cleanse) and not action.is_wildcard:
+            names += action.fields
+    return list(dict.fromkeys(names))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from textcleanse import rows
@@ -12,6 +13,8 @@ from textcleanse.batches.names import match_name
 from textcleanse.errors import CleanseError, ConfigError, MismatchError, unknown
 from textcleanse.pipeline.default import Pipeline
 from textcleanse.reasons import describe
+from textcleanse.recipe import columns
+from textcleanse.recipe.observer import Observer
 from textcleanse.recipe.rules import (
     EVERY_TEXT_FIELD,
     EVERY_TEXT_VALUE,
@@ -19,8 +22,11 @@ from textcleanse.recipe.rules import (
     Address,
     Assign,
     Cleanse,
+    ColumnNames,
     Remove,
+    Rename,
     Rule,
+    redacts,
 )
 from textcleanse.rows import Rows
 from textcleanse.settings import ID_SAMPLE_ROWS
@@ -28,9 +34,6 @@ from textcleanse.settings import ID_SAMPLE_ROWS
 if TYPE_CHECKING:
     from textcleanse.ids.detection import IdType
     from textcleanse.recipe.conditions import Condition
-
-# It is shown a rule's writes before they are stored.
-Observer = Callable[[Batch, Rule, Sequence[Write]], None]
 
 
 class Failure(NamedTuple):
@@ -63,19 +66,24 @@ class Run:
         rules: Sequence[Rule],
         *,
         collects_failures: bool = False,
-        observe: Observer | None = None,
+        observers: Sequence[Observer] = (),
         detected: dict[Address, dict[str, IdType]] | None = None,
     ) -> None:
         """With `collects_failures`, rows that fail unhandled are handed back, and do not raise."""
         self.rules = rules
         self.collects_failures = collects_failures
-        self.observe = observe
+        self.observers = observers
         # By rule and field.
         self.detected = {} if detected is None else detected
 
     @property
     def needs_sample(self) -> bool:
         return not self.detected and any(rule.detects for rule in self.rules)
+
+    @cached_property
+    def is_private(self) -> bool:
+        """Whether its errors must show no value, since a later rule may be there to mask it."""
+        return redacts(self.rules)
 
     def apply(self, batch: Batch) -> list[Failure]:
         """Run the rules on `batch`. No row is in two of the failures that come back."""
@@ -154,12 +162,17 @@ class _Step:
     def filter(self, condition: Condition, handled: Sequence[Failure]) -> None:
         sources = condition.sources(self._batch)
         fields = [source.field for source in sources if source.field and not source.read.is_test]
+        for source in sources:
+            if source.field:
+                self._tell_read(source.field)
         for field in fields:
             self._fail_unreadable(field)
         if not self.chosen:
             return
         size = self._batch.size
-        verdicts = condition.evaluate(self._batch, sources, self.chosen, lambda name: _about(handled, name, size))
+        verdicts = condition.evaluate(
+            self._batch, sources, self.chosen, lambda name: _about(handled, name, size), lambda: self._run.is_private
+        )
         self._fail(verdicts.failing, verdicts.reason, fields[0].name if fields else None)
         self.chosen = verdicts.holding
 
@@ -169,12 +182,35 @@ class _Step:
             self._cleanse(action)
         elif isinstance(action, Assign):
             self._fail_blocked(action.field, self.chosen)
+            for observer in self._run.observers:
+                observer.replaces(self._batch, self._rule, self._batch.fetch([action.field])[0], self.chosen)
             self._batch.assign(action.field, action.value, self.chosen)
         elif isinstance(action, Remove):
             [field] = self._batch.fetch([action.field])
             self._fail_missing(field)
             if field.values is not None:
+                for observer in self._run.observers:
+                    observer.replaces(self._batch, self._rule, field, self.chosen & ~field.absent)
                 self._batch.remove(field, self.chosen & ~field.absent, self._is_everywhere)
+        else:
+            self._rename(action)
+
+    def _rename(self, action: Rename | ColumnNames) -> None:
+        batch = self._batch
+        for among, names in columns.groups(batch, action, self.chosen):
+            try:
+                renamed = columns.new_names(action, names, batch.forgives_names, self._rule.ignore_missing)
+            except columns.Unfit as unfit:
+                self._fail(among, str(unfit), None, of_schema=batch.has_schema)
+                continue
+            if renamed:
+                for observer in self._run.observers:
+                    observer.renames(batch, self._rule, renamed)
+                batch.rename(renamed, among)
+
+    def _tell_read(self, field: Field) -> None:
+        for observer in self._run.observers:
+            observer.reads(self._batch, field)
 
     def _cleanse(self, action: Cleanse) -> None:
         batch = self._batch
@@ -192,13 +228,14 @@ class _Step:
             Write(field, target, result, self.chosen & ~field.absent, action.new_columns)
             for field, target, result in results
         ]
-        if self._run.observe:
+        if self._run.observers:
             observed = [write._replace(rows=write.rows & ~write.source.spared) for write in writes]
-            self._run.observe(batch, self._rule, observed)
+            for observer in self._run.observers:
+                observer.writes(batch, self._rule, observed)
         batch.store(writes)
 
     def _fields(self, action: Cleanse) -> list[Field]:
-        if action.is_wildcard and action.redacts and (cells := self._batch.cell_fields()):
+        if action.is_wildcard and action.pipeline.redacts and (cells := self._batch.cell_fields()):
             # A card number in a CSV file looks like any number.
             return cells
         if action.fields == EVERY_TEXT_VALUE:
@@ -231,12 +268,12 @@ class _Step:
         if failures:
             reasons = dict(reversed(failures))
             failing = rows.at(reasons, self._batch.size) & ~field.absent
-            self._fail(failing, lambda row: describe(reasons[row]), field.name)
+            self._fail(failing, lambda row: describe(reasons[row], self._run.is_private), field.name)
         return result
 
     def _fail_missing(self, field: Field) -> None:
         if self._rule.ignore_missing:
-            return
+            return self._tell_read(field)
         missing = self.chosen & field.absent & ~field.excused
         if field.values is not None or not self._batch.has_schema:
             self._fail(missing, "the field is missing", field.name)

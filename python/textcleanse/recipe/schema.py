@@ -179,14 +179,20 @@ CONTROL: Keys = {
     "if": Expression(None),
     "ignore_missing": Switch(False),
     "ignore_failure": Switch(False),
-    "on_failure": Listed(Compiled("handler"), default=None),
-    "on_success": Listed(Compiled("handler"), default=None),
+    "on_failure": Listed(Compiled("rule"), default=None),
+    "on_success": Listed(Compiled("rule"), default=None),
 }
-_ON_FIELDS: Keys = {"fields": Listed(Name(), 1, MAX_RULE_FIELDS), "null": NULL, "new_columns": Switch(False)}
+_ON_FIELDS: Keys = {
+    "fields": Listed(Name(), 1, MAX_RULE_FIELDS),
+    "target_field": Name(None),
+    "null": NULL,
+    "new_columns": Switch(False),
+}
+_ON_COLUMNS: Keys = {key: CONTROL[key] for key in ("description", "tag")}
 ACTIONS: Keys = {"extract_id": ExtractIds(False), **dict.fromkeys(SWITCHES, Switch(False)), "case": CASE}
 MODES = ("custom", "alphanumeric", "numeric", "alpha", "letters")
 
-# By the key that tells the kind. These two have their keys beside that one.
+# By the key that tells the kind. These have their keys beside that one.
 FLAT_RULES: dict[str, Keys] = {
     "actions": {"actions": Nested(ACTIONS), "id_types": ByName(Format(), None), "max_length": Count(0, None)}
     | _ON_FIELDS
@@ -194,8 +200,10 @@ FLAT_RULES: dict[str, Keys] = {
     "operations": {"operations": Listed(Compiled("operation"), 1, MAX_RULE_OPERATIONS), "max_length": Count(0, None)}
     | _ON_FIELDS
     | CONTROL,
+    "rename": {"rename": ByName(Listed(Text(), 1, MAX_RULE_FIELDS)), "ignore_missing": Switch(False)} | _ON_COLUMNS,
+    "column_names": {"column_names": Listed(Compiled("operation"), 1, MAX_RULE_OPERATIONS)} | _ON_COLUMNS,
 }
-# These have theirs inside it. The last two are for handlers only.
+# These have theirs inside it.
 NESTED_RULES: dict[str, Keys] = {
     "clean": {
         "field": Name(),
@@ -244,9 +252,14 @@ def json_schema() -> dict[str, Any]:
         "title": "textcleanse recipe",
         "anyOf": [schema_of(RECIPE), {"type": "array", "items": rule}, rule],
         "$defs": {
-            "rule": {"anyOf": [*map(schema_of, FLAT_RULES.values()), nested("clean")]},
-            "handler": {"anyOf": [rule, nested("set"), nested("remove")]},
-            "operation": {"anyOf": [{"enum": bare}, *map(operation, KINDS)]},
+            "rule": {"anyOf": [*map(schema_of, FLAT_RULES.values()), *map(nested, NESTED_RULES)]},
+            "operation": {
+                "anyOf": [
+                    {"enum": bare},
+                    {"type": "string", "pattern": f"^({'|'.join(KINDS)}):"},
+                    *map(operation, KINDS),
+                ]
+            },
             "dictionary": {"anyOf": [{"type": "string"}, schema_of(DICTIONARY)]},
         },
     }

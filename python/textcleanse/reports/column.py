@@ -55,7 +55,7 @@ class ColumnProfile(Faults):
         self.groups: list[list[Counted]] = []
         self.id_type: IdType | None = None
         # The batches in which the column was there.
-        self.batches = 0
+        self.batch_count = 0
         self._sample: list[str] = []
         self._sample_bytes = 0
 

@@ -21,7 +21,7 @@ class Misses:
         self._earlier = Pipeline(earlier)
         self._probe = Pipeline([Lookup(lookup.dictionary, lookup.key, lookup.similar, "null")])
         self._commonest = Counter[str]()
-        self._total = 0
+        self.total = 0
 
     @classmethod
     def of(cls, rule: Rule) -> list[Misses]:
@@ -33,12 +33,13 @@ class Misses:
         counts = Counter[str](filter(None, self._earlier(values)))
         for (value, count), result in zip(counts.items(), self._probe(list(counts)), strict=True):
             if result is None:
-                self._total += count
+                self.total += count
                 if value in self._commonest or len(self._commonest) < _MOST_DISTINCT:
                     self._commonest[value] += count
 
     def blocks(self) -> Iterator[Block]:
-        if self._total:
-            yield Note(f"Values that lookup does not find: {self._total:,}", is_warning=True)
+        if self.total:
+            more = ", most often these:" if len(self._commonest) > _SHOWN else ""
+            yield Note(f"Values that lookup does not find: {self.total:,}{more}", is_warning=True)
             commonest = self._commonest.most_common(_SHOWN)
             yield Table([[count, Value.of(value)] for value, count in commonest], ["times", "value"])

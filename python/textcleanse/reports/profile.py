@@ -2,32 +2,26 @@
 
 from __future__ import annotations
 
-import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 from textcleanse._native import ArrowData
-from textcleanse.batches import intake
 from textcleanse.batches.base import Batch, Field
 from textcleanse.display.blocks import Block, Note, Table, counted
-from textcleanse.display.report import Report
-from textcleanse.files.cleansing import about_file
-from textcleanse.formats.base import Chunk, Excerpt, Reading
+from textcleanse.files.cleansing import ReadingOptions
+from textcleanse.files.inputs import Paths
+from textcleanse.formats.base import Chunk, Excerpt, Reading, Source
 from textcleanse.formats.cells import holds_text
-from textcleanse.formats.io.permissions import Origin
-from textcleanse.formats.opening import open_source
 from textcleanse.formats.walk import Place, walk
 from textcleanse.libraries.spelling import is_null
 from textcleanse.ops.options import whole_text
 from textcleanse.reports.column import ColumnProfile
 from textcleanse.reports.faults import Faults, find_faults
+from textcleanse.reports.subjects import DataReport, names_files
 from textcleanse.settings import (
     KIND_SAMPLE_ROWS,
-    PROFILE_LAZY_ROWS,
 )
-
-_ROWS_PER_BATCH = 100_000
 
 # A field's name, and how often that name has come in the batch.
 _Key = tuple[str, int]
@@ -46,19 +40,15 @@ class _Seen(NamedTuple):
 _Counted = tuple[Batch, list[_Seen]]
 
 
-class Profile(Report):
+class Profile(DataReport):
     """`columns` has a profile for each text column; `others` names the rest."""
 
-    def __init__(self, title: str) -> None:
-        self.title = title
-        self.rows = 0
-        self.notes: list[str] = []
+    def __init__(self) -> None:
+        super().__init__("Profile")
         self.columns: list[ColumnProfile] = []
         self.others: list[str] = []
         self.has_schema = True
-        self.batches = 0
-        # The file that it is of.
-        self.origin: Origin | None = None
+        self.batch_count = 0
         self._known: dict[_Key, ColumnProfile | None] = {}
 
     def __getitem__(self, name: str) -> ColumnProfile:
@@ -77,7 +67,7 @@ class Profile(Report):
     def add(self, result: _Counted) -> None:
         batch, counted = result
         self.rows += batch.size
-        self.batches += 1
+        self.batch_count += 1
         self.has_schema &= batch.has_schema
         for key, texts, faults, others in counted:
             # A column is judged by the first batch in which it has values.
@@ -87,7 +77,7 @@ class Profile(Report):
             if column := self._known.get(key):
                 column.add(faults)
                 column.add_sample(texts)
-                column.batches += 1
+                column.batch_count += 1
                 column.counts["not_text"] += others
 
     def finish(self) -> Profile:
@@ -101,6 +91,7 @@ class Profile(Report):
         return {
             "rows": self.rows,
             "notes": self.notes,
+            "errors": self.errors,
             "columns": [column.to_dict() for column in self.columns],
             "others": self.others,
         }
@@ -116,9 +107,13 @@ class Profile(Report):
             f" Numbers, dates and other values are left aside: {', '.join(self.others[:40])}." if self.others else ""
         )
         summary = Note(f"{counted(self.rows, 'row')}, {counted(len(self.columns), 'text column')}.{others}")
-        notes = [Note(note[0].upper() + note[1:] + ".", is_warning=True) for note in self.notes]
         overview = Table([column.overview() for column in self.columns], ["column", "values", "distinct", "faults"])
-        return [summary, *notes, overview, *(block for column in self.columns for block in column.blocks())]
+        return [
+            summary,
+            *self.note_blocks(),
+            overview,
+            *(block for column in self.columns for block in column.blocks()),
+        ]
 
 
 def _leaves(batch: Batch, fields: list[Field]) -> Iterator[Field]:
@@ -144,23 +139,27 @@ def _texts(batch: Batch, field: Field) -> tuple[ArrowData, int]:
     return ArrowData.from_list(strings), others
 
 
-def profile(data: Any, **reading: Any) -> Profile:
-    """What is untidy in each text column of a table, a list of records, or the file at a path.
+def profile(data: Any, **reading: Unpack[ReadingOptions]) -> Profile:
+    """What is untidy in each text column of a table, records, a column, a list, or the files at a path.
 
     `reading` takes the options that `cleanse_file` has for reading a file.
     """
-    if isinstance(data, str | os.PathLike):
-        return _profile_file(os.fspath(data), Reading(**reading))
-    result = Profile("Profile")
-    for batch in intake.read_batches(data, "a profile", _ROWS_PER_BATCH, PROFILE_LAZY_ROWS):
+    if names_files(data):
+        return profile_files(data, Reading(**reading))
+    result = Profile()
+    for batch in result.batches(data, "a profile"):
         result.add(result.count(batch))
-    if intake.is_lazy(data) and result.rows >= PROFILE_LAZY_ROWS:
-        result.notes.append(f"only the first {result.rows:,} rows of a lazy table are read")
     return result.finish()
 
 
-def _profile_file(path: str, reading: Reading) -> Profile:
-    result = Profile(f"Profile of {os.path.basename(path)}")
+def profile_files(paths: Paths, reading: Reading) -> Profile:
+    """Columns of one name are counted together."""
+    result = Profile()
+    result.read_files(paths, reading, [], lambda source, _: _read(result, source))
+    return result.finish()
+
+
+def _read(result: Profile, source: Source) -> list[str]:
     broken_count = 0
     first_broken = None
 
@@ -176,10 +175,5 @@ def _profile_file(path: str, reading: Reading) -> Profile:
             excerpt, reason = broken[0]
             first_broken = f"{place.name(excerpt.offset)}: {reason}"
 
-    with about_file(path), open_source(path, reading) as source:
-        result.origin = source.input.origin
-        walk(source, count, add)
-    result.notes += source.notes
-    if first_broken:
-        result.notes.append(f"{counted(broken_count, 'row')} could not be read; the first is {first_broken}")
-    return result.finish()
+    walk(source, count, add)
+    return [f"{counted(broken_count, 'row')} could not be read; the first is {first_broken}"] if first_broken else []

@@ -91,7 +91,7 @@ def _rule(column: ColumnProfile, profile: Profile) -> Iterator[str]:
     yield f"  {off}- fields: [{_quoted(name)}]"
     if column.counts["not_text"] and "'" not in name and "\\" not in name:
         yield f"  {off}  if: {_quoted(f'type(ctx[{name!r}]) == string')}  # its numbers and dates stay as they are"
-    if not profile.has_schema or column.batches < profile.batches:
+    if not profile.has_schema or column.batch_count < profile.batch_count:
         yield f"  {off}  ignore_missing: true"
     if column.most_bytes > DEFAULT_MAX_LENGTH // 2:
         yield f"  {off}  max_length: {max(2 * column.most_bytes, DEFAULT_MAX_LENGTH)}"

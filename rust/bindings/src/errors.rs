@@ -4,17 +4,19 @@ use arrow_schema::ArrowError;
 use pyo3::prelude::*;
 use textcleanse_core::chars::code_points;
 use textcleanse_core::ops::BuildError;
-use textcleanse_core::{End, Fault, RowFault};
+use textcleanse_core::{Complaint, End, Fault, RowFault, Rows};
 
 /// The rows that could not be cleansed, in order.
 pub type Failures = Vec<(usize, Reason)>;
 
 /// As `reasons.Reason`.
-#[derive(Clone, Copy, IntoPyObject)]
+#[derive(Clone, IntoPyObject)]
 pub enum Reason {
     Key(&'static str),
     /// The result's length, and the limit.
     TooLong(usize, usize),
+    /// The value, and what was required of it.
+    Invalid(String, String),
 }
 
 /// What ends a whole call.
@@ -25,9 +27,13 @@ pub enum Stop {
     Python(PyErr),
 }
 
-pub fn reason(result: &[u8], end: End, max_length: Option<usize>) -> Reason {
-    match end {
-        End::TooLong => Reason::TooLong(code_points(result), max_length.unwrap_or_default()),
+pub fn reason(rows: Rows, row: usize, max_length: Option<usize>) -> Reason {
+    match rows.end(row) {
+        End::Invalid => {
+            let Complaint { value, requirement } = rows.complaint(row).expect("an invalid row has one").clone();
+            Reason::Invalid(value, requirement)
+        }
+        End::TooLong => Reason::TooLong(code_points(rows.text(row)), max_length.unwrap_or_default()),
         End::NoId => Reason::Key("no_id"),
         End::NoEntry => Reason::Key("no_entry"),
         End::Text | End::Null | End::Empty => unreachable!("not a failure"),

@@ -32,8 +32,8 @@ mod _native {
     use crate::engine::Engine;
     #[pymodule_export]
     use crate::files::{
-        CsvChunk, JsonChunk, JsonField, ParquetGroup, ParquetRewriter, QuoteCounts, cell_kinds, check_utf8,
-        formula_rows, guess_encoding, line_count, shield, unshield, write_csv,
+        CsvChunk, JsonChunk, JsonField, ParquetGroup, ParquetRewriter, QuoteCounts, cell_kinds, change_lines,
+        check_utf8, formula_rows, guess_encoding, line_count, shield, unshield, write_csv,
     };
     #[pymodule_export]
     use crate::files::{EditedWorkbook, NewWorkbook, Sheet, Workbook, overlong_rows};

@@ -131,11 +131,11 @@ impl<'py> Run<'_, 'py> {
         let Self { plan, waiting, results, failures, .. } = self;
         let ran = plan.run(&Waiting(waiting, staged), 0..waiting.len(), work, |first, rows| {
             dispatch!(plan.level(), simd => {
-                for (&(row, ref given), (result, end)) in waiting[first..].iter().zip(rows.padded()) {
+                for (at, (&(row, ref given), (result, end))) in waiting[first..].iter().zip(rows.padded()).enumerate() {
                     if end.is_text() {
                         results.set(row, given.reuse_or_make(simd, staged, result)?);
                     } else if end.is_failure() {
-                        failures.push((row, reason(result.text(), end, plan.max_length())));
+                        failures.push((row, reason(rows, at, plan.max_length())));
                     }
                 }
                 Some(())

@@ -19,7 +19,7 @@ mod tile;
 pub use kernel::Short;
 pub use plan::{Plan, as_cut};
 pub use run::{Fault, RowFault, Source, Workspace};
-pub use tile::{End, Row, Rows, Tile};
+pub use tile::{Complaint, End, Row, Rows, Tile};
 
 /// The most bytes that one value may hold, also between operations.
 pub const MAX_VALUE_BYTES: usize = 256 << 20;

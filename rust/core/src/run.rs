@@ -66,7 +66,9 @@ impl Plan {
             let bytes = work.tile.len() - count;
             match self.run_passes(work, count).and_then(|()| self.find_rows(work, count)) {
                 Ok(may_hold_rejects) => {
-                    let results = Rows { tile: &work.tile, ends: &work.scratch.ends[..count], may_hold_rejects };
+                    let Scratch { ends, complaints, .. } = &mut work.scratch;
+                    complaints.sort_by_key(|&(row, _)| row);
+                    let results = Rows { tile: &work.tile, ends: &ends[..count], may_hold_rejects, complaints };
                     emit(first, results)?;
                     rows.start += count;
                 }
@@ -104,6 +106,7 @@ impl Plan {
             return Err(Fault::TooLarge);
         }
         work.tile.seal();
+        work.scratch.complaints.clear();
         for pass in &self.passes {
             if !pass.skips(self.level, &work.tile) {
                 pass.run(self.level, &work.tile, &mut work.spare, limit, &mut work.scratch)?;

@@ -9,10 +9,11 @@ from itertools import dropwhile
 from typing import NamedTuple
 
 from textcleanse._native import CsvChunk, line_count
+from textcleanse.batches.names import name_key
 from textcleanse.errors import CleanseError, ConfigError, brief
 from textcleanse.formats.base import Reading
 from textcleanse.formats.delimited.quoting import Dialect, find_quoting
-from textcleanse.formats.header import SEARCHED_ROWS, Header, find_header, given_header
+from textcleanse.formats.header import SEARCHED_ROWS, Header, count_named, find_header, given_header
 from textcleanse.formats.io.codecs import Codec
 from textcleanse.formats.sample import Row, Sample
 
@@ -84,6 +85,8 @@ def find_layouts(head: Head, usual_separator: str, reading: Reading, fields: Seq
     skipped = hint.end() if hint else 0
     if reading.header_row:
         skipped = sum(map(len, head.data.splitlines(keepends=True)[: reading.header_row - 1]))
+    if head.is_whole and not (skipped or reading.no_header) and (plain := _plain(head, separators, reading, fields)):
+        return [plain]
     # Separators that the file lacks all give the same rows.
     absent = [separator for separator in separators if separator.encode() not in head.data]
     tried = [separator for separator in separators if separator not in absent[1:]]
@@ -96,6 +99,28 @@ def find_layouts(head: Head, usual_separator: str, reading: Reading, fields: Seq
         # It may be one column only because the likelier reading breaks at a quote.
         return [] if None in found and not layouts[0].header.named else layouts[:1]
     return layouts
+
+
+def _plain(head: Head, separators: list[str], reading: Reading, fields: Sequence[str]) -> Layout | None:
+    """A shortcut, since weighing all readings is most of the time that a small file takes.
+
+    The first line is plainly the header if it holds a named field and one kind of separator, no line near it holds
+    a field, and the next is as wide.
+    """
+    first, *below = head.data.split(b"\n", SEARCHED_ROWS)[:SEARCHED_ROWS]
+    present = [separator for separator in separators if separator.encode() in first]
+    if len(present) != 1 or not fields or len(below) < 2 or not first.isascii() or b"\\" in head.data:
+        return None
+    squeezed = b"".join(below).lower().translate(None, b" \t\r")
+    if any(not key.isascii() or key.encode() in squeezed for key in map(name_key, fields)):
+        return None
+    dialect = Dialect(present[0], reading.quoting or "csv")
+    parsed = dialect.parse(b"%s\n%s\n" % (first, below[0]), None, True)
+    if len(parsed) != 2 or len(parsed.cells(0)) != len(parsed.cells(1)):
+        return None
+    names = [cell.decode() for cell in parsed.cells(0)]
+    named = count_named(names, fields)
+    return Layout(dialect, names, 0, parsed.span(0)[1], Header(0, named)) if named and len(names) > 1 else None
 
 
 def _checked(given: str) -> str:

@@ -85,9 +85,7 @@ class DelimitedWriter(Writer[_Rendered]):
         # R's header has no cell for the first column.
         lacking = int(self._layout.header.has_row_names)
         outputs = [
-            Output(None, ArrowData.from_list([guard_name(part.name, self._formulas)]))
-            if part.source is None
-            else Output(part.source - lacking, None)
+            Output(None if part.source is None else part.source - lacking, self._new_name(part))
             for part in parts
             if part.source is None or part.source >= lacking
         ]
@@ -97,6 +95,11 @@ class DelimitedWriter(Writer[_Rendered]):
         except UnicodeEncodeError as error:
             raise CleanseError(f"the header: {unencodable(error.object[error.start], codec)}") from None
         self._out.write(top, codec, line_count(top))
+
+    def _new_name(self, part: Part) -> ArrowData | None:
+        if part.source is not None and part.name == self._layout.names[part.source]:
+            return None
+        return ArrowData.from_list([guard_name(part.name, self._formulas)])
 
 
 def _find_unencodable(name: str, output: Output, codec: Codec, faults: RowFaults) -> None:

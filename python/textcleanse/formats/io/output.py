@@ -83,7 +83,11 @@ class Outputs:
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         with self._cleanup:
             if kind is None:
-                self._commit()
+                self.commit()
+
+    def discard(self) -> None:
+        """Remove whatever has not taken its place. With `commit`, it stands in for a `with` block."""
+        self._cleanup.close()
 
     def open(self, path: str, *, may_replace_input: bool = False) -> Sink:
         with _named(path):
@@ -93,12 +97,13 @@ class Outputs:
                 return self._through(_beneath(sys.stdout))
             if (descriptor := _descriptor_at(path)) is not None:
                 return self._through(io.FileIO(descriptor, "w", closefd=False))
-            if os.path.exists(path) and not os.path.isfile(path):
+            is_there = os.path.exists(path)
+            if is_there and not os.path.isfile(path):
                 # A pipe or a device is written to, not replaced.
                 return self._through(self._cleanup.enter_context(io.FileIO(path, "w")))
             if not os.path.basename(path):
                 raise ConfigError(f"the output {path!r} is named as a folder; give the name of a file")
-            if os.path.exists(path):
+            if is_there:
                 self._claim(os.stat(path), path, may_replace_input)
             return _Unbuffered(self._create(path))
 
@@ -121,7 +126,7 @@ class Outputs:
 
     def _create(self, given: str) -> io.FileIO:
         # Through a symbolic link, the file that it points to is replaced.
-        path = os.path.realpath(given)
+        path = os.path.realpath(given) if os.path.islink(given) else given
         folder, name = os.path.split(path)
         hidden = os.path.join(folder, f".{name[:40]}.{os.urandom(6).hex()}.partial")
         self._cleanup.callback(_remove, hidden)
@@ -137,7 +142,7 @@ class Outputs:
         self._partials.append(_Partial(file, hidden, path, origin))
         return file
 
-    def _commit(self) -> None:
+    def commit(self) -> None:
         for partial in self._partials:
             if os.path.exists(partial.path):
                 # After a power cut the name must not point to data that never reached the disk.

@@ -20,8 +20,8 @@ class Origin(NamedTuple):
     has_acl: bool
 
     @classmethod
-    def of(cls, descriptor: int) -> Origin:
-        return cls(os.fstat(descriptor), _ACL in _attribute_names(descriptor))
+    def of(cls, file: int | str) -> Origin:
+        return cls(os.stat(file), _ACL in _attribute_names(file))
 
     @property
     def is_private(self) -> bool:

@@ -7,7 +7,7 @@ values stand in slots, and where every row has one slot, a slot is a row.
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain, repeat
 from operator import sub
 from typing import Any, NamedTuple
@@ -211,6 +211,10 @@ class JsonBatch(Batch):
     def assign(self, name: str, value: Any, chosen: Rows) -> None:
         if chosen:
             self._edit([self._putting(name, chosen, dict.fromkeys(rows.positions(chosen), dumps(value)))])
+
+    def rename(self, names: Mapping[str, str], chosen: Rows) -> None:
+        bitmap = rows.bitmap(chosen, self.size)
+        self._edit([Edit(old, bitmap, "key", new) for old, new in names.items()])
 
     def remove(self, field: Field, chosen: Rows, everywhere: bool) -> None:
         if chosen:

@@ -55,3 +55,12 @@ def text(value: Any) -> str | None:
     except Unspellable as error:
         raise CleanseError(f"the output format cannot hold a value: {describe(error.args[0])}") from None
     return spelt and whole_text(spelt)
+
+
+def without_bytes(value: object) -> object:
+    """For a log, which must hold any value."""
+    if isinstance(value, bytes):
+        return f"0x{value.hex()}"
+    if isinstance(value, Mapping):
+        return {key: without_bytes(item) for key, item in value.items()}
+    return list(map(without_bytes, value)) if isinstance(value, list | tuple) else value

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import Any
 
 from textcleanse.batches.table import TableBatch
 from textcleanse.errors import CleanseError
 from textcleanse.formats.base import Chunk, Excerpt, RowFaults
 from textcleanse.formats.convert.values import distinct_names, items
+from textcleanse.formats.json.values import without_bytes
 from textcleanse.formats.parquet.reader import RowGroup, pa
 from textcleanse.libraries.base import Part
 from textcleanse.libraries.pyarrow import Tables
@@ -45,15 +45,7 @@ def _for_rejects(column: Any, rows: list[int]) -> list[Any]:
     """Values that JSON can hold, whatever the column's type."""
     picked = LIBRARY.take(column, rows)
     try:
-        return list(map(_without_bytes, items(picked)))
+        return list(map(without_bytes, items(picked)))
     except (CleanseError, ValueError, OverflowError, pa.ArrowException):
         # Such as a date after the year 9999, which Python lacks.
         return [picked.slice(at, 1).combine_chunks().to_string(skip_new_lines=True) for at in range(len(picked))]
-
-
-def _without_bytes(value: object) -> object:
-    if isinstance(value, bytes):
-        return f"0x{value.hex()}"
-    if isinstance(value, Mapping):
-        return {key: _without_bytes(item) for key, item in value.items()}
-    return list(map(_without_bytes, value)) if isinstance(value, list | tuple) else value

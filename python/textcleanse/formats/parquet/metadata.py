@@ -30,7 +30,7 @@ _SPARK_TYPES |= {"int64": "long", "double": "double", "bool": "boolean"}
 
 def output_metadata(reader: Reader, columns: list[Column]) -> list[tuple[str, str]]:
     pairs: dict[bytes, bytes] = dict(reader.metadata.metadata or {})
-    if any(column.is_changed for column in columns) or len(columns) != len(reader.schema):
+    if any(column.is_changed for column in columns) or [column.field.name for column in columns] != reader.schema.names:
         pairs = _current(pairs, reader, columns)
         if _ARROW in pairs:
             pairs[_ARROW] = _arrow_schema(pairs[_ARROW], reader, columns)
@@ -59,7 +59,10 @@ def _arrow_schema(stored: bytes, reader: Reader, columns: list[Column]) -> bytes
     with readable():
         old = pa.ipc.read_schema(pa.py_buffer(base64.b64decode(stored)))
     old = old if len(old) == len(reader.schema) else reader.schema
-    fields = [column.field if column.is_changed else old.field(column.source) for column in columns]
+    fields = [
+        column.field if column.is_changed else old.field(column.source).with_name(column.field.name)
+        for column in columns
+    ]
     return base64.b64encode(pa.schema(fields, _current(dict(old.metadata or {}), reader, columns) or None).serialize())
 
 

@@ -47,10 +47,17 @@ def output_columns(reader: Reader, parts: list[Part], effects: Effects) -> list[
         old = None if source is None else _Old(reader.schema.field(source), reader.leaves[source].start)
         if old and source is not None and values is None:
             columns.append(
-                Column(source, old.field, [Leaf(at, is_untouched=True) for at in reader.leaves[source]], False)
+                Column(
+                    source,
+                    old.field.with_name(name),
+                    [Leaf(at, is_untouched=True) for at in reader.leaves[source]],
+                    False,
+                )
             )
         else:
-            planner = _Planner(effects, name_key(name))
+            is_renamed = old and old.field.name != name
+            # Rules may know it by any of the names that it has had.
+            planner = _Planner(effects.on_any_name() if is_renamed else effects, name_key(name))
             field = planner.field(pa.field(name, values.type), old, name_key(name), may_lose_parent=False)
             columns.append(Column(source, field, planner.leaves, True))
     return columns

@@ -46,7 +46,10 @@ class ParquetWriter(Writer[_Rendered]):
                 raise ConfigError("the recipe removes every column, and Parquet needs one")
             metadata = output_metadata(self._reader, columns)
             skeleton = _file_of(pa.schema([column.field for column in columns if column.is_changed]), None)
-            copied = [None if column.is_changed else column.source for column in columns]
+            copied = [
+                None if column.is_changed or column.source is None else (column.source, column.field.name)
+                for column in columns
+            ]
             leaves = [leaf for column in columns for leaf in column.leaves]
             rewriter = ParquetRewriter(self._reader.footer(), self._reader.input.read_at, skeleton, copied, leaves)
             self._plan = _Plan(columns, metadata, rewriter)

@@ -17,6 +17,7 @@ _UNCALCULATED = (
 
 
 class Table(NamedTuple):
+    sheet_name: str
     sheet: Sheet
     names: list[str]
     # Its first row, from 0.
@@ -28,8 +29,9 @@ class Table(NamedTuple):
 class SheetChunk(Chunk):
     batch: CellBatch
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Table, is_one_of_several: bool) -> None:
         self.table = table
+        self.sheet = table.sheet_name if is_one_of_several else None
         self._first = table.top + table.has_header
         # Each row's place in the sheet. Blank rows are no rows.
         self.places = [row for row in table.sheet.rows() if row >= self._first]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from textcleanse._native import Sheet, Workbook
 from textcleanse.batches.names import match_name
-from textcleanse.errors import CleanseError, ConfigError, unknown
+from textcleanse.errors import CleanseError, ConfigError, listed, unknown
 from textcleanse.formats.base import Chunk, Reading, Source, Writing
 from textcleanse.formats.header import SEARCHED_ROWS, Header, find_header, given_header
 from textcleanse.formats.io.input import Input
@@ -34,36 +34,48 @@ class WorkbookSource(Source):
         self._book = Workbook(input.read_at(0, input.size()))
         is_xlsm = self._book.kind == "xlsx" and split_name(input.name).extension == "xlsm"
         super().__init__(input, "xlsm" if is_xlsm else self._book.kind)
-        name, header = self._choose(reading, fields)
-        if header.doubt and reading.asks:
-            raise CleanseError(f"sheet {name!r}, row {header.at + 1}: {header.doubt}")
-        sheet = self._book.sheet(name)
-        width = sheet.width(header.at)
-        given = [str(number) for number in range(1, width + 1)] if reading.no_header else _texts(sheet, header.at)
-        names = given + [""] * (width - len(given))
-        self._table = Table(sheet, names, header.at, not reading.no_header, reading.uncalculated)
-        if len(self._book.sheet_names()) > 1 or header.at:
-            what = "the table starts" if reading.no_header else "the header is"
-            self.notes.append(f"{what} in row {header.at + 1} of the sheet {name!r}")
-        if header.rival is not None:
-            self.hint = f"if the header is in row {header.rival + 1}, use --header-row {header.rival + 1}"
+        self._reading = reading
+        self._chosen = self._choose(fields)
+        for name, header in self._chosen:
+            if header.doubt and reading.asks:
+                raise CleanseError(f"sheet {name!r}, row {header.at + 1}: {header.doubt}")
+            if len(self._book.sheet_names()) > 1 or header.at:
+                what = "the table starts" if reading.no_header else "the header is"
+                self.notes.append(f"{what} in row {header.at + 1} of the sheet {name!r}")
+            if header.rival is not None:
+                self.hint = f"if the header is in row {header.rival + 1}, use --header-row {header.rival + 1}"
 
-    def _choose(self, reading: Reading, fields: Sequence[str]) -> _Candidate:
-        names = self._book.sheet_names()
-        if reading.sheet is not None:
-            if not (name := match_name(reading.sheet, names)):
-                raise ConfigError(f"--sheet: {unknown('sheet', reading.sheet, names)}")
-            names = [name]
+    def _choose(self, fields: Sequence[str]) -> list[_Candidate]:
+        reading, names = self._reading, self._book.sheet_names()
+        asked = [reading.sheet] if isinstance(reading.sheet, str) else list(reading.sheet or ())
+        # No sheet's name can hold a star.
+        is_every = "*" in asked
+        if asked and not is_every:
+            names = list(dict.fromkeys(_sheet_called(name, names) for name in asked))
         found = [_Candidate(name, header) for name in names if (header := self._header(name, reading, fields))]
         if not found:
             raise CleanseError(f"row {reading.header_row} is empty" if reading.header_row else "the workbook is empty")
+        if asked and not is_every:
+            return found
         most_named = max(header.named for _, header in found)
         fitting = [one for one in found if one.header.named == most_named]
+        if is_every:
+            if passed := [one.sheet for one in found if one not in fitting]:
+                self.notes.append(f"these sheets lack a named field, and were left alone: {listed(passed)}")
+            return fitting
         if len(fitting) > 1 and (most_named or not fields or reading.no_header):
             raise CleanseError(
                 f"the sheet could be {' or '.join(repr(one.sheet) for one in fitting)}; say which with --sheet"
             )
-        return fitting[0]
+        return fitting[:1]
+
+    def _chunk(self, name: str, header: Header) -> SheetChunk:
+        reading, sheet = self._reading, self._book.sheet(name)
+        width = sheet.width(header.at)
+        given = [str(number) for number in range(1, width + 1)] if reading.no_header else _texts(sheet, header.at)
+        names = given + [""] * (width - len(given))
+        table = Table(name, sheet, names, header.at, not reading.no_header, reading.uncalculated)
+        return SheetChunk(table, len(self._chosen) > 1)
 
     def _header(self, name: str, reading: Reading, fields: Sequence[str]) -> Header | None:
         skipped = (reading.header_row or 1) - 1
@@ -80,7 +92,11 @@ class WorkbookSource(Source):
         return given_header(sample, fields) if reading.header_row else find_header(sample, fields, not reading.asks)
 
     def chunks(self, least_rows: int = 0) -> Iterator[Callable[[], Chunk]]:
-        yield partial(SheetChunk, self._table)
+        return (partial(self._chunk, name, header) for name, header in self._chosen)
+
+    def check_names(self) -> None:
+        if len(self._chosen) > 1:
+            raise ConfigError("several sheets can only be written from xlsx to xlsx; for this, give one --sheet")
 
     def writer(self, out: Sink, writing: Writing) -> WorkbookWriter | None:
         if writing.format not in WRITTEN_WORKBOOKS:
@@ -89,6 +105,12 @@ class WorkbookSource(Source):
             self.notes.append(f"of an {self.format} workbook only the table's values are written")
             return None
         return WorkbookWriter(self._book, out, writing.format, self.notes)
+
+
+def _sheet_called(name: str, names: list[str]) -> str:
+    if not (found := match_name(name, names)):
+        raise ConfigError(f"--sheet: {unknown('sheet', name, names)}")
+    return found
 
 
 def _texts(sheet: Sheet, row: int) -> list[str]:

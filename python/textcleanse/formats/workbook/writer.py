@@ -6,11 +6,11 @@ from itertools import compress
 from operator import ne
 from typing import Any, NamedTuple
 
-from textcleanse._native import EditedWorkbook, Workbook
+from textcleanse._native import Workbook
 from textcleanse.batches.base import as_text
 from textcleanse.formats.base import Chunk, RowFaults, Writer
 from textcleanse.formats.io.streams import Sink
-from textcleanse.formats.workbook.chunk import SheetChunk
+from textcleanse.formats.workbook.chunk import SheetChunk, Table
 from textcleanse.formats.workbook.values import check_lengths, for_cell
 
 
@@ -29,17 +29,32 @@ class Changes(NamedTuple):
     read: list[int]
 
 
-class WorkbookWriter(Writer[EditedWorkbook]):
+class _Rendered(NamedTuple):
+    table: Table
+    changes: Changes
+
+
+class WorkbookWriter(Writer[_Rendered]):
     def __init__(self, book: Workbook, out: Sink, format: str, notes: list[str]) -> None:
         self._book = book
         self._out = out
         self._format = format
         self._notes = notes
+        # The workbook with the sheets that are done.
+        self._edited: bytes | None = None
 
-    def render(self, chunk: Chunk, rejected: list[int]) -> EditedWorkbook:
+    def render(self, chunk: Chunk, rejected: list[int]) -> _Rendered:
         assert isinstance(chunk, SheetChunk)
-        changes = _changes(chunk, rejected)
-        edited = self._book.edit(chunk.table.sheet, changes, self._format == "xlsm")
+        return _Rendered(chunk.table, _changes(chunk, rejected))
+
+    def write(self, rendered: _Rendered) -> None:
+        table, changes = rendered
+        book, sheet = self._book, table.sheet
+        if self._edited:
+            book = Workbook(self._edited)
+            sheet = book.sheet(table.sheet_name)
+        edited = book.edit(sheet, changes, self._format == "xlsm")
+        self._edited = edited.bytes
         why = "since formulas or ranges refer to the others by position"
         if changes.added and edited.is_anchored:
             self._notes.append(f"new columns stand at the right end, {why}")
@@ -53,10 +68,9 @@ class WorkbookWriter(Writer[EditedWorkbook]):
             "formulas, drop-down lists and conditional formats that still spell an old value": edited.old_values_spelt,
         }
         self._notes += [f"{what}: {count:,}" for what, count in counts.items() if count]
-        return edited
 
-    def write(self, rendered: EditedWorkbook) -> None:
-        self._out.write(rendered.bytes)
+    def finish(self) -> None:
+        self._out.write(self._edited or b"")
 
 
 def _changes(chunk: SheetChunk, rejected: list[int]) -> Changes:
@@ -67,6 +81,8 @@ def _changes(chunk: SheetChunk, rejected: list[int]) -> Changes:
     faults, last_source = RowFaults(rejected), None
     for name, source, values in parts:
         last_source = last_source if source is None else source
+        if source is not None and table.has_header and name != table.names[source]:
+            changes.replaced[source] = {table.top: name}
         if values is None:
             continue
         check_lengths(name, values, faults)
@@ -78,6 +94,6 @@ def _changes(chunk: SheetChunk, rejected: list[int]) -> Changes:
         # A number or a date whose text stays the same stays a number or a date.
         differs = map(ne, as_text()(chunk.cells.column(source).values), as_text()(values))
         if changed := {place: for_cell(value) for place, value in compress(zip(places, values, strict=True), differs)}:
-            changes.replaced[source] = changed
+            changes.replaced.setdefault(source, {}).update(changed)
     faults.raise_any()
     return changes

@@ -82,7 +82,9 @@ fn failed_rows<K: ArrowDictionaryKeyType>(
     failures: &Failures,
 ) -> impl Iterator<Item = (usize, Reason)> {
     let rows = chunk.keys_iter().enumerate().take(if failures.is_empty() { 0 } else { usize::MAX });
-    rows.filter_map(|(row, key)| Some((row, failures[failures.binary_search_by_key(&key?, |&(key, _)| key).ok()?].1)))
+    rows.filter_map(|(row, key)| {
+        Some((row, failures[failures.binary_search_by_key(&key?, |&(key, _)| key).ok()?].1.clone()))
+    })
 }
 
 /// The keys keep their type, unless the category for nulls is one too many for it.

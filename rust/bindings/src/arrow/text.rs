@@ -151,10 +151,7 @@ impl Rejects {
         }
         let valid = BooleanBuffer::collect_bool(rows.ends.len(), |row| rows.end(row).is_text());
         let failed = (!&valid).set_indices().filter(|&row| rows.end(row).is_failure()).collect::<Vec<_>>();
-        let failures = failed
-            .into_iter()
-            .map(|row| (first + row, reason(rows.text(row), rows.end(row), self.max_length)))
-            .collect();
+        let failures = failed.into_iter().map(|row| (first + row, reason(rows, row, self.max_length))).collect();
         self.tiles.lock().unwrap_or_else(PoisonError::into_inner).push((first, valid, failures));
     }
 

@@ -1,6 +1,7 @@
 //! Chunks of a file as Python sees them: columns to take out, and the bytes with new values put in.
 
 mod cells;
+mod changes;
 mod csv;
 mod encoding;
 mod json;
@@ -15,6 +16,7 @@ use pyo3::pybacked::PyBackedBytes;
 use textcleanse_files::{Broken, count_lines};
 
 pub use self::cells::{cell_kinds, formula_rows};
+pub use self::changes::change_lines;
 pub use self::csv::{CsvChunk, QuoteCounts, write_csv};
 pub use self::encoding::{check_utf8, guess_encoding, line_count, shield, unshield};
 pub use self::json::{JsonChunk, JsonField};

@@ -30,7 +30,7 @@ use crate::ops::redact::Search;
 use crate::ops::replace::Replace;
 use crate::ops::{Cut, MendOp, RowOp, RowScratch};
 use crate::simd::Level;
-use crate::{End, Fault, Tile};
+use crate::{Complaint, End, Fault, Tile};
 
 pub enum Pass {
     Map(Box<CharMap>),
@@ -53,6 +53,8 @@ pub enum Pass {
 #[derive(Default)]
 pub struct Scratch {
     pub ends: Vec<u32>,
+    /// Each with its row.
+    pub complaints: Vec<(usize, Complaint)>,
     other_ends: Vec<u32>,
     masks: Vec<u64>,
     places: Vec<[u64; Search::COUNT]>,

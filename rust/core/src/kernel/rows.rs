@@ -31,6 +31,7 @@ pub fn apply(
             if done < range.start {
                 out.push(&input.text()[done..range.start]);
             }
+            scratch.complaints.extend(scratch.row.complaint.take().map(|complaint| (row, complaint)));
             out.push_row(result.as_bytes(), end);
             within(out.len(), limit)?;
             done = range.end + 1;

@@ -14,6 +14,7 @@ pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
         "upper" => Op::map(Case::Upper),
         "casefold" => Op::map(Case::Fold),
         "toggle" => Op::map(Case::Toggle),
+        "snake_case" => Op::Row(Box::new(super::snake::SnakeCase)),
         "capitalize" => Op::Capitals(Capitals::First),
         "sentence" => Op::Capitals(Capitals::Sentences),
         "title" if spec.flag("names") => Op::Names,

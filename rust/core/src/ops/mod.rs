@@ -14,7 +14,9 @@ pub(crate) mod names;
 pub(crate) mod patterns;
 pub(crate) mod redact;
 pub(crate) mod replace;
+mod require;
 pub(crate) mod slices;
+mod snake;
 mod spec;
 mod symbols;
 mod values;
@@ -24,10 +26,10 @@ use std::borrow::Cow;
 
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
-use crate::End;
 use crate::chars::Class;
 use crate::dictionary::Subject;
 use crate::simd::Level;
+use crate::{Complaint, End};
 pub use slices::{Cut, Sides};
 pub use spec::{BuildError, Spec, Texts, Value};
 
@@ -115,11 +117,13 @@ pub trait RowOp: Send + Sync {
 pub struct RowScratch {
     pub(crate) level: Level,
     pub(crate) subject: Subject,
+    /// About the last row, if that ended in `End::Invalid`.
+    pub(crate) complaint: Option<Complaint>,
 }
 
 impl Default for RowScratch {
     fn default() -> Self {
-        Self { level: Level::fallback(), subject: Subject::default() }
+        Self { level: Level::fallback(), subject: Subject::default(), complaint: None }
     }
 }
 
@@ -140,6 +144,7 @@ impl Op {
             symbols::build,
             legal_forms::build,
             redact::build,
+            require::build,
         ];
         for build in families {
             if let Some(op) = build(spec)? {

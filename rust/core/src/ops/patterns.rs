@@ -15,11 +15,8 @@ pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
     if spec.kind != "regex_replace" {
         return Ok(None);
     }
-    let syntax = regex_syntax::parse(spec.text("pattern").unwrap_or_default()).map_err(|error| {
-        // Its message draws the pattern above the line that says what is wrong.
-        BuildError::Pattern(error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").into())
-    })?;
-    let regex = Regex::builder().build_from_hir(&syntax).map_err(|_| BuildError::Pattern("it is too large".into()))?;
+    let syntax = parse(spec.text("pattern").unwrap_or_default())?;
+    let regex = compile(&syntax)?;
     let group = |name: &str| {
         let by_name = || regex.group_info().to_index(PatternID::ZERO, name);
         let found = name.parse().ok().or_else(by_name).filter(|&number| number < regex.captures_len());
@@ -28,6 +25,17 @@ pub(super) fn build(spec: &Spec) -> Result<Option<Op>, BuildError> {
     let groups = spec.texts("groups")?.iter().map(group).collect::<Result<_, _>>()?;
     let literals = spec.texts("literals")?.iter().map(String::from).collect();
     Ok(Some(Op::Pattern(Box::new(Pattern { syntax, regex: regex.into(), literals, groups }))))
+}
+
+pub(super) fn parse(pattern: &str) -> Result<Hir, BuildError> {
+    regex_syntax::parse(pattern).map_err(|error| {
+        // Its message draws the pattern above the line that says what is wrong.
+        BuildError::Pattern(error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").into())
+    })
+}
+
+pub(super) fn compile(syntax: &Hir) -> Result<Regex, BuildError> {
+    Regex::builder().build_from_hir(syntax).map_err(|_| BuildError::Pattern("it is too large".into()))
 }
 
 /// The working memory of one pattern.

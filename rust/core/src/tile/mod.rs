@@ -7,7 +7,7 @@ mod rows;
 
 use std::ops::Range;
 
-pub use rows::{Row, Rows};
+pub use rows::{Complaint, Row, Rows};
 
 use crate::simd::{BLOCK, Block, Level, Simd, dispatch, prefetch, store_positions};
 
@@ -25,10 +25,12 @@ pub enum End {
     NoId = 0xFB,
     /// The same for `lookup`.
     NoEntry = 0xFA,
+    /// `require` has made a `Complaint`.
+    Invalid = 0xF9,
 }
 
 impl End {
-    pub(crate) const LEAST: u8 = Self::NoEntry as u8;
+    pub(crate) const LEAST: u8 = Self::Invalid as u8;
 
     #[inline(always)]
     pub(crate) fn of(byte: u8) -> Self {
@@ -38,7 +40,8 @@ impl End {
             0xFD => Self::Empty,
             0xFC => Self::TooLong,
             0xFB => Self::NoId,
-            _ => Self::NoEntry,
+            0xFA => Self::NoEntry,
+            _ => Self::Invalid,
         }
     }
 
@@ -252,7 +255,7 @@ impl Tile {
     }
 
     pub(crate) fn rows<'a>(&'a self, level: Level, slots: &'a mut Vec<u32>) -> Rows<'a> {
-        Rows { tile: self, ends: self.row_ends(level, slots), may_hold_rejects: true }
+        Rows { tile: self, ends: self.row_ends(level, slots), may_hold_rejects: true, complaints: &[] }
     }
 
     /// Where each row of a sealed tile ends. `slots` is working memory.

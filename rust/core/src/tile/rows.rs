@@ -66,6 +66,15 @@ pub struct Rows<'a> {
     pub ends: &'a [u32],
     /// False if every row that came as text still is.
     pub may_hold_rejects: bool,
+    /// For each row that ends in `End::Invalid`, in order.
+    pub complaints: &'a [(usize, Complaint)],
+}
+
+/// Why a row is invalid. It travels beside the tile, where later passes would change it.
+#[derive(Clone)]
+pub struct Complaint {
+    pub value: String,
+    pub requirement: String,
 }
 
 impl<'a> Rows<'a> {
@@ -92,6 +101,10 @@ impl<'a> Rows<'a> {
     #[inline(always)]
     pub fn end(self, row: usize) -> End {
         End::of(self.tile.padded()[self.ends[row] as usize])
+    }
+
+    pub fn complaint(self, row: usize) -> Option<&'a Complaint> {
+        Some(&self.complaints[self.complaints.binary_search_by_key(&row, |&(row, _)| row).ok()?].1)
     }
 
     pub fn text(self, row: usize) -> &'a [u8] {

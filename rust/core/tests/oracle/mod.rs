@@ -57,6 +57,7 @@ pub const KINDS: &[&str] = &[
     "join_key",
     "keep_bytes",
     "remove_emoji",
+    "snake_case",
 ];
 
 /// Those that need options which `plain` lacks.
@@ -73,6 +74,7 @@ const KINDS_WITH_OPTIONS: &[&str] = &[
     "plain_punctuation",
     "remove_legal_form",
     "redact",
+    "require",
 ];
 
 #[rustfmt::skip]
@@ -161,6 +163,7 @@ fn lists_for(kind: &str) -> Vec<(&'static str, Value)> {
                 list("first_if_marked", "X"),
             ]
         }
+        "require" => vec![list("values", "a,,é"), ("requirement", Value::Text("such".into()))],
         "redact" => vec![
             list("kinds", "secret,email,iban,card,ip,phone"),
             list("masks", "<S>,<E>,<I>,<C>,,<P>"),

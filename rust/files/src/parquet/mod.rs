@@ -61,7 +61,12 @@ fn invalid(what: &str) -> ParquetError {
 impl Plan {
     /// `footer` is the input's. Each of `columns` is a top-level column of the input, or else the next one of
     /// `skeleton`, a file without rows. `origins` has an entry for each leaf of the output.
-    pub fn new(footer: &Bytes, skeleton: &Bytes, columns: &[Option<usize>], origins: Vec<Origin>) -> Result<Self> {
+    pub fn new(
+        footer: &Bytes,
+        skeleton: &Bytes,
+        columns: &[Option<schema::Copied>],
+        origins: Vec<Origin>,
+    ) -> Result<Self> {
         let input = ParquetMetaDataReader::new().parse_and_finish(footer)?;
         let skeleton = ParquetMetaDataReader::new().parse_and_finish(skeleton)?;
         let root =

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use parquet::basic::Repetition;
 use parquet::errors::Result;
-use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
+use parquet::schema::types::{BasicTypeInfo, SchemaDescriptor, Type, TypePtr};
 
 use super::invalid;
 
@@ -28,15 +28,40 @@ impl Origin {
     }
 }
 
-pub fn build(input: &SchemaDescriptor, skeleton: &Type, columns: &[Option<usize>], origins: &[Origin]) -> Result<Type> {
+/// A top-level column of the input, by its position, and its name in the output.
+pub type Copied = (usize, String);
+
+pub fn build(
+    input: &SchemaDescriptor,
+    skeleton: &Type,
+    columns: &[Option<Copied>],
+    origins: &[Origin],
+) -> Result<Type> {
     let mut changed = skeleton.get_fields().iter();
     let mut origins = origins.iter().filter(|origin| !matches!(origin, Origin::Untouched(_))).copied();
-    let field = |column: &Option<usize>| match column {
-        Some(position) => input.root_schema().get_fields().get(*position).cloned().ok_or_else(mismatch),
+    let field = |column: &Option<Copied>| match column {
+        Some((position, name)) => renamed(input.root_schema().get_fields().get(*position).ok_or_else(mismatch)?, name),
         None => with_input_types(changed.next().ok_or_else(mismatch)?, input, &mut origins),
     };
     let fields = columns.iter().map(field).collect::<Result<_>>()?;
     Type::group_type_builder(input.name()).with_fields(fields).build()
+}
+
+fn renamed(node: &TypePtr, name: &str) -> Result<TypePtr> {
+    let info = node.get_basic_info();
+    if node.name() == name {
+        return Ok(node.clone());
+    }
+    if node.is_primitive() {
+        return leaf_like(node, name, info);
+    }
+    let group = Type::group_type_builder(name)
+        .with_repetition(info.repetition())
+        .with_id(info.has_id().then(|| info.id()))
+        .with_converted_type(info.converted_type())
+        .with_logical_type(info.logical_type_ref().cloned())
+        .with_fields(node.get_fields().to_vec());
+    Ok(Arc::new(group.build()?))
 }
 
 fn mismatch() -> parquet::errors::ParquetError {
@@ -54,15 +79,22 @@ fn with_input_types(
         return Ok(Arc::new(Type::GroupType { basic_info: basic_info.clone(), fields }));
     }
     let Origin::SameType(leaf) = origins.next().ok_or_else(mismatch)? else { return Ok(Arc::new(node.clone())) };
-    let (old, info) = (input.columns().get(leaf).ok_or_else(mismatch)?, node.get_basic_info());
-    let leaf = Type::primitive_type_builder(node.name(), old.physical_type())
+    leaf_like(input.columns().get(leaf).ok_or_else(mismatch)?.self_type(), node.name(), node.get_basic_info())
+}
+
+/// A leaf with the type of `old`, and the repetition and id in `info`.
+fn leaf_like(old: &Type, name: &str, info: &BasicTypeInfo) -> Result<TypePtr> {
+    let &Type::PrimitiveType { ref basic_info, physical_type, type_length, scale, precision } = old else {
+        return Err(mismatch());
+    };
+    let leaf = Type::primitive_type_builder(name, physical_type)
         .with_repetition(info.repetition())
         .with_id(info.has_id().then(|| info.id()))
-        .with_converted_type(old.converted_type())
-        .with_logical_type(old.logical_type_ref().cloned())
-        .with_length(old.type_length())
-        .with_precision(old.type_precision())
-        .with_scale(old.type_scale());
+        .with_converted_type(basic_info.converted_type())
+        .with_logical_type(basic_info.logical_type_ref().cloned())
+        .with_length(type_length)
+        .with_precision(precision)
+        .with_scale(scale);
     Ok(Arc::new(leaf.build()?))
 }
 
