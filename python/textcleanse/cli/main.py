@@ -23,10 +23,10 @@ def _stop(number: int, _: object) -> None:
     raise _Stopped(number)
 
 
-def program() -> int:
+def program(arguments: list[str] | None = None) -> int:
     """`main`, in a process of its own. Looking for garbage while it starts and ends was a fifth of a small run."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    status = main()
+    status = main(arguments)
     gc.freeze()
     return status
 
