@@ -23,6 +23,7 @@ from textcleanse.settings import ID_SAMPLE_ROWS
 
 if TYPE_CHECKING:
     from textcleanse.files.ledger import Changed, Ledger
+    from textcleanse.files.rejects import Reject, Rejects
     from textcleanse.ids.detection import IdType
 
 # It is told the rows, and the part of the input, that are done.
@@ -58,11 +59,6 @@ def walk_with_sample(
     walk(source, work, finish, least_first_rows=least_rows, in_threads=in_threads)
 
 
-class _Reject(NamedTuple):
-    excerpt: Excerpt
-    error: CleanseError
-
-
 class Logs(NamedTuple):
     # With it, a row that fails does not stop the run.
     rejects: Sink | None = None
@@ -82,10 +78,8 @@ class _Done(NamedTuple):
 
     rows: int
     changed: Counter[str]
-    # In the order of the file.
-    rejects: list[_Reject]
-    # None if the first of the rejects ends the run. An earlier chunk's error comes first, and only they know its line.
     rendered: Any
+    rejects: Rejects | None
     # For the log of changes: the fields, and each row's line in the chunk unless they follow each other.
     fields: Sequence[Changed] = ()
     offsets: list[int] | None = None
@@ -119,6 +113,7 @@ class Job:
         self._net_changed = Counter[str]()
 
     def run(self) -> Outcome:
+        self._source.chunk_bytes = self._writer.chunk_bytes
         walk_with_sample(self._source, self._run, self._work, self._finish)
         notes = self._watch.conclude()
         self._writer.finish()
@@ -126,26 +121,27 @@ class Job:
         counts = Counts(self._rows, dict(self._changed), ids, self._rejected, self._source.notes + notes)
         return Outcome(counts, self._watch.renamed, dict(self._net_changed))
 
-    def _work(self, chunk: Chunk) -> _Done:
+    def _work(self, chunk: Chunk) -> _Done | Reject:
+        """A `Reject` ends the run in its turn: an earlier chunk's error comes first, and only then is the line known."""
         counting = _Counting()
         ledger = self._ledger(chunk.batch)
         stops_at_first_failure = self._logs.rejects is None
-        broken = [_Reject(excerpt, CleanseError(reason)) for excerpt, reason in chunk.broken()]
-        size = chunk.batch.size + len(broken)
+        broken = chunk.broken()
         try:
             failed = self._apply(chunk.batch, [self._watch, counting, *filter(None, [ledger])])
         except CleanseError as error:
             if error.row is None:
                 raise
-            earlier = broken if stops_at_first_failure else []
-            return _Done(size, counting.changed, _in_order(earlier, chunk, {error.row: error}), None)
+            return _first(broken if stops_at_first_failure else [], chunk, {error.row: error})
         rendered = None
-        while rendered is None and not (stops_at_first_failure and (broken or failed)):
+        while rendered is None:
+            if stops_at_first_failure and (broken or failed):
+                return _first(broken, chunk, failed)
             try:
                 rendered = self._writer.render(chunk, sorted(failed))
             except RowFaults as faults:
                 failed |= faults.errors
-        done = _Done(size, counting.changed, _in_order(broken, chunk, failed), rendered)
+        done = _Done(chunk.batch.size + len(broken), counting.changed, rendered, _rejects(broken, chunk, failed))
         if not ledger or not (fields := ledger.close(rows.at(failed, chunk.batch.size) if failed else 0)):
             return done
         offsets = chunk.offsets()
@@ -167,19 +163,18 @@ class Job:
             failed |= failure.errors()
         return failed
 
-    def _finish(self, done: _Done, place: Place) -> None:
-        if done.rendered is None:
-            excerpt, error = done.rejects[0]
-            raise error.moved(self._rows).at(place.name(excerpt.offset))
+    def _finish(self, done: _Done | Reject, place: Place) -> None:
+        if not isinstance(done, _Done):
+            raise done.error.moved(self._rows).at(place.name(done.excerpt.offset))
         if done.rejects and self._logs.rejects:
-            self._logs.rejects.write(_reject_lines(self._line_start(place), done.rejects, place))
+            self._logs.rejects.write(done.rejects.lines(self._line_start(place), place.line))
+            self._rejected += len(done.rejects)
         if done.fields and self._logs.changes:
             self._logs.changes.write(change_lines(self._line_start(place), place.line, done.offsets, done.fields))
             for field in done.fields:
                 self._net_changed[field.name] += field.count_of_values
         self._writer.write(done.rendered)
         self._rows += done.rows
-        self._rejected += len(done.rejects)
         self._changed.update(done.changed)
         if self._progress:
             self._progress(self._rows, self._source.progress())
@@ -192,22 +187,15 @@ class Job:
         return f'{{"file":{dumps(self._file)},{sheet}"line":'
 
 
-def _reject_lines(start: str, rejects: list[_Reject], place: Place) -> bytes:
-    from textcleanse.formats.json.values import dumps
+def _first(broken: list[tuple[Excerpt, str]], chunk: Chunk, failed: dict[int, CleanseError]) -> Reject:
+    from textcleanse.files.rejects import in_file_order
 
-    lines = []
-    # Many rows fail for one reason.
-    causes: dict[int, str] = {}
-    for excerpt, error in rejects:
-        if id(error) not in causes:
-            causes[id(error)] = dumps({"reason": error.reason, "field": error.field, "rule": error.rule})[1:-1]
-        row = excerpt.text.removesuffix("\n").removesuffix("\r") if isinstance(excerpt.text, str) else excerpt.text
-        lines.append(f'{start}{place.line + excerpt.offset},{causes[id(error)]},"row":{dumps(row)}}}\n')
-    return "".join(lines).encode()
+    return in_file_order(broken[:1], chunk, {row: failed[row] for row in sorted(failed)[:1]})[0]
 
 
-def _in_order(broken: list[_Reject], chunk: Chunk, failed: dict[int, CleanseError]) -> list[_Reject]:
-    positions = sorted(failed)
-    excerpts = chunk.excerpts(positions) if failed else []
-    rejects = broken + list(map(_Reject, excerpts, map(failed.__getitem__, positions)))
-    return sorted(rejects, key=lambda reject: reject.excerpt.offset)
+def _rejects(broken: list[tuple[Excerpt, str]], chunk: Chunk, failed: dict[int, CleanseError]) -> Rejects | None:
+    if not broken and not failed:
+        return None
+    from textcleanse.files.rejects import Rejects
+
+    return Rejects(broken, chunk, failed)

@@ -9,6 +9,7 @@ from textcleanse import rows
 from textcleanse._native import ArrowData
 from textcleanse.batches.base import Batch, Field, Write
 from textcleanse.batches.names import name_key
+from textcleanse.formats.json.cells import JsonCells
 from textcleanse.formats.json.values import dumps, without_bytes
 from textcleanse.libraries.spelling import Unspellable, spell
 from textcleanse.recipe.observer import Observer
@@ -19,12 +20,6 @@ from textcleanse.rows import Rows
 _Snapshot = ArrowData | list[Any]
 
 
-class Cells(NamedTuple):
-    texts: ArrowData
-    # Whether each is already written as JSON.
-    is_json: bool
-
-
 class Changed(NamedTuple):
     """One field, as `change_lines` takes it."""
 
@@ -33,8 +28,8 @@ class Changed(NamedTuple):
     # For each rule, the bitmap of the rows that it was the last to change, and their JSON for `field` and `rule`.
     openings: list[tuple[bytes, str]]
     # None where it is private.
-    before: Cells | None
-    after: Cells
+    before: JsonCells | None
+    after: JsonCells
 
 
 class _Track:
@@ -151,9 +146,9 @@ def _differs(old: object, new: object, blank_is_null: bool) -> bool:
     return old != new and repr(old) != repr(new)
 
 
-def _cells(values: _Snapshot, wanted: Rows) -> Cells:
+def _cells(values: _Snapshot, wanted: Rows) -> JsonCells:
     if isinstance(values, ArrowData):
-        return Cells(values, is_json=False)
+        return JsonCells(values)
     is_wanted = rows.flags(wanted, len(values))
     spelt = [dumps(without_bytes(value)) if flag else None for value, flag in zip(values, is_wanted, strict=True)]
-    return Cells(ArrowData.from_list(spelt), is_json=True)
+    return JsonCells.all_bare(ArrowData.from_list(spelt))

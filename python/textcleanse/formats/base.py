@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from textcleanse.formats.io.codecs import Codec
     from textcleanse.formats.io.input import Input
     from textcleanse.formats.io.streams import Sink
+    from textcleanse.formats.json.cells import JsonCells
     from textcleanse.libraries.base import Part
 
 Rendered = TypeVar("Rendered")
@@ -87,6 +88,13 @@ class Excerpt(NamedTuple):
     text: Any
 
 
+class Quoted(NamedTuple):
+    """The excerpts of some rows, as columns and without line ends."""
+
+    offsets: list[int]
+    rows: JsonCells
+
+
 class Guess(str):
     """A note about a guess that could be wrong. It is told even where quiet is asked for."""
 
@@ -129,6 +137,10 @@ class Chunk(ABC):
     @abstractmethod
     def excerpts(self, rows: list[int]) -> list[Excerpt]: ...
 
+    def quoted(self, rows: list[int]) -> Quoted | None:
+        """A quicker way to the `excerpts` of many rows, if there is one."""
+        return None
+
     def offsets(self) -> Iterable[int]:
         """The offset of every row."""
         size = self.batch.size
@@ -137,7 +149,7 @@ class Chunk(ABC):
         return [excerpt.offset for excerpt in self.excerpts(list(range(size)))]
 
     def columns(self, faults: RowFaults) -> list[Part]:
-        """All values as the recipe left them, for another format. Each is a list or an Arrow producer.
+        """All values as the recipe left them, for another format. `convert/values.py` has their forms.
 
         Rows with a value that is not known are added to `faults`.
         """
@@ -149,8 +161,8 @@ class Chunk(ABC):
                 faults.add(unreadable.positions(), unreadable.reason, field.name)
         return self.batch.filled_parts()
 
-    def json_records(self, faults: RowFaults) -> list[str] | None:
-        """Its rows as JSON, if that is how the file has them."""
+    def json_lines(self, faults: RowFaults) -> bytes | None:
+        """The rows that are not rejected as JSON, one a line, if that is how the file has them."""
         return None
 
     def formula_rows(self, part: Part) -> set[int]:
@@ -173,8 +185,19 @@ class TextChunk(Chunk):
     def excerpts(self, rows: list[int]) -> list[Excerpt]:
         return [Excerpt(offset, self.codec.text(raw)) for offset, raw in self.parsed.excerpts(rows)]
 
+    def quoted(self, rows: list[int]) -> Quoted | None:
+        from textcleanse.formats.json.cells import JsonCells
+
+        if self.codec.decode_cells or not (found := self.parsed.row_texts(rows)):
+            return None
+        offsets, texts = found
+        return Quoted(offsets, JsonCells(texts))
+
 
 class Writer(ABC, Generic[Rendered]):
+    # How much of a text file it would like in one chunk, at least.
+    chunk_bytes = 0
+
     @abstractmethod
     def render(self, chunk: Chunk, rejected: list[int]) -> Rendered:
         """The part of the work that can run on any thread. `rejected` are in order. It may raise `RowFaults`."""
@@ -196,6 +219,8 @@ class Source(ABC):
     is_typed = True
     # What to suggest if a field is not among the columns.
     hint: str | None = None
+    # As `Writer.chunk_bytes`.
+    chunk_bytes = 0
 
     def __init__(self, input: Input, format: str) -> None:
         self.input = input

@@ -81,6 +81,9 @@ def read_columns(source: Source, together: Callable[[list[Any]], Any]) -> WholeF
     """Each column is made by `together` from its parts. A row that cannot be read is an error."""
     from array import array
 
+    from textcleanse.formats.convert.values import items
+    from textcleanse.formats.json.cells import JsonCells
+
     source.check_names()
     parts: dict[tuple[str, int], list[Any]] = {}
     lines = array("q")
@@ -93,7 +96,7 @@ def read_columns(source: Source, together: Callable[[list[Any]], Any]) -> WholeF
         found = {}
         for name, _, values in chunk.columns(faults):
             seen[name] += 1
-            found[name, seen[name]] = values
+            found[name, seen[name]] = items(values) if isinstance(values, JsonCells) else values
             # Records can bring a new key at any time, and lack any.
             parts.setdefault((name, seen[name]), [[None] * len(lines)] if lines else [])
         for row in sorted(faults.errors):

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
+import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from itertools import islice
 from typing import TypeVar
 
 from textcleanse._native import work_alone
@@ -18,6 +18,8 @@ Result = TypeVar("Result")
 _MOST_THREADS = 6
 # So many items are done without threads. The first must be, and a small file does not pay for starting them.
 _FIRST_ITEMS = 2
+# After a first item that took longer, threads are worth starting at once.
+_SLOW_SECONDS = 0.01
 # With fewer in hand, a helper runs out while the caller works or writes. Two took 2% longer on JSON Lines.
 _ITEMS_A_THREAD = 3
 
@@ -27,11 +29,12 @@ def in_order(items: Iterator[Item], work: Callable[[Item], Result], finish: Call
 
     Only `work` runs on other threads. Reading and writing can wait on a pipe, and here a signal can end that wait.
     """
-    done = 0
-    for item in islice(items, _FIRST_ITEMS):
+    start = time.perf_counter()
+    for done, item in enumerate(items, 1):
         finish(work(item))
-        done += 1
-    if done < _FIRST_ITEMS:
+        if done == _FIRST_ITEMS or time.perf_counter() - start > _SLOW_SECONDS:
+            break
+    else:
         return
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     threads = min(cores, THREAD_CAP or cores, _MOST_THREADS)

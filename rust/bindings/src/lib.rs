@@ -38,6 +38,11 @@ mod _native {
     #[pymodule_export]
     use crate::files::{EditedWorkbook, NewWorkbook, Sheet, Workbook, overlong_rows};
     #[pymodule_export]
+    use crate::files::{
+        GzipPacker, GzipUnpacker, ParquetConcatenation, numbers_from, pack_texts, spelt, split_lines, telling_rows,
+        unpack_texts, write_json,
+    };
+    #[pymodule_export]
     use crate::profiling::{Tallied, shapes, tally};
     #[pymodule_export]
     use crate::settings::{code_paths, configure, version};

@@ -54,6 +54,14 @@ fn lone_returns(bytes: &[u8]) -> usize {
     memchr::memchr_iter(b'\r', bytes).filter(|&at| bytes.get(at + 1) != Some(&b'\n')).count()
 }
 
+/// Once a few of `rows` rows are in `out`, makes room for the rest, so that it need not grow by copying.
+#[inline(always)]
+pub fn reserve_for_rest(out: &mut Vec<u8>, done: usize, rows: usize) {
+    if done == rows / 32 {
+        out.reserve(out.len() * 34);
+    }
+}
+
 /// Whether any byte `is` something. For values, which are short, this beats `memchr` and a byte loop.
 #[inline(always)]
 fn any_byte(bytes: &[u8], is: impl Fn(u8) -> bool + Copy) -> bool {

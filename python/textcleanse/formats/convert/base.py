@@ -50,7 +50,7 @@ class ColumnWriter(Writer[Rendered]):
         return values
 
     def foresee(self, columns: Columns) -> None:
-        """Where chunks may differ in their columns and types, it is shown all of them before the first is prepared."""
+        """Where chunks may differ in their columns and types, it is shown them all first, on any thread."""
 
     @abstractmethod
     def prepare(self, columns: Columns) -> Rendered: ...

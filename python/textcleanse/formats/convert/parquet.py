@@ -6,16 +6,14 @@ import datetime as dt
 from decimal import Decimal
 from typing import Any
 
-from textcleanse._native import ArrowData
-from textcleanse.extras import import_extra
+from textcleanse import rows
+from textcleanse._native import ArrowData, ParquetConcatenation, telling_rows
 from textcleanse.formats.base import Writing
 from textcleanse.formats.convert.base import Columns, ColumnWriter
-from textcleanse.formats.convert.values import distinct_names, exact_number
+from textcleanse.formats.convert.values import as_text, distinct_names, exact_number
 from textcleanse.formats.io.streams import Sink
-from textcleanse.formats.json.values import text
-
-pa = import_extra("pyarrow", "parquet", "Parquet")
-pq = import_extra("pyarrow.parquet", "parquet", "Parquet")
+from textcleanse.formats.json.cells import JsonCells
+from textcleanse.formats.parquet.reader import MAGIC, pa, pq
 
 # A column of Python values gets the first of these types that holds them all, or else is text.
 # Decimal stands for whole numbers that a float would round.
@@ -29,68 +27,72 @@ _TYPES: list[tuple[set[type], Any]] = [
 ]
 
 
-class _File:
-    """What pyarrow needs of a file. It writes a footer when it is collected, which a failed run must not get."""
-
-    closed = False
-
-    def __init__(self) -> None:
-        self.written: list[bytes] = []
-
-    def write(self, data: bytes) -> None:
-        self.written.append(data)
-
-    def flush(self) -> None:
-        pass
-
-    close = flush
+# Each chunk becomes a row group.
+_GROUP_BYTES = 8 << 20
+_SAMPLE_ROWS = 500
 
 
-class NewParquet(ColumnWriter[Columns]):
+class NewParquet(ColumnWriter[bytes]):
+    chunk_bytes = _GROUP_BYTES
+
     def __init__(self, out: Sink, writing: Writing) -> None:
         super().__init__(out, writing)
-        self._file = _File()
-        self._writer: Any = None
-        # The types of the values in each column of lists.
+        self._file = ParquetConcatenation()
+        # The types of the values in each column that has no type of its own.
         self._kinds: dict[str, set[type]] = {}
 
     def foresee(self, columns: Columns) -> None:
-        for name, values in zip(distinct_names(columns.names), columns.values, strict=True):
-            self._note(name, values)
-
-    def _note(self, name: str, values: list[Any]) -> None:
-        exact = list(map(exact_number, values))
-        kinds = self._kinds.setdefault(name, set())
-        kinds.update(set(map(type, exact)) - {type(None)})
-        for value in exact if int in kinds else ():
-            if type(value) is int and abs(value) > 2**53:
-                kinds.add(Decimal if abs(value) < 2**63 else str)
+        for name, values in zip(columns.names, columns.values, strict=True):
+            self._kinds.setdefault(name, set()).update(_kinds_of(values))
 
     def _array(self, name: str, values: Any) -> Any:
-        if not isinstance(values, list):
-            return pa.chunked_array(values).cast(pa.string()) if isinstance(values, ArrowData) else values
-        if name not in self._kinds:
-            self._note(name, values)
-        for kinds, kind in _TYPES:
-            if self._kinds[name] and self._kinds[name] <= kinds:
-                return pa.array(list(map(exact_number, values)), kind)
-        return pa.array(list(map(text, values)), pa.string())
+        if isinstance(values, ArrowData):
+            return pa.array(values).cast(pa.string())
+        if not isinstance(values, list | JsonCells):
+            return values
+        kinds = self._kinds[name] if name in self._kinds else _kinds_of(values)
+        kind = next((kind for held, kind in _TYPES if kinds and kinds <= held), pa.string())
+        if isinstance(values, JsonCells) or kind == pa.string():
+            return pa.array(as_text(values)).cast(kind)
+        return pa.array(list(map(exact_number, values)), kind)
 
-    def prepare(self, columns: Columns) -> Columns:
-        return columns
+    def prepare(self, columns: Columns) -> bytes:
+        """A whole file of these rows."""
+        names = distinct_names(columns.names)
+        arrays = list(map(self._array, columns.names, columns.values))
+        repeating = [name for name, array in zip(names, arrays, strict=True) if _may_repeat(array)]
+        out = pa.BufferOutputStream()
+        pq.write_table(pa.table(arrays, names=names), out, compression="zstd", use_dictionary=repeating)
+        return bytes(out.getvalue().to_pybytes())
 
-    def write(self, rendered: Columns) -> None:
-        names = distinct_names(rendered.names)
-        table = pa.table(list(map(self._array, names, rendered.values)), names=names)
-        if self._writer is None:
-            self._writer = pq.ParquetWriter(pa.PythonFile(self._file, "w"), table.schema, compression="zstd")
-        self._writer.write_table(table)
-        self._pass_on()
+    def write(self, rendered: bytes) -> None:
+        if not self.has_begun:
+            self.out.write(MAGIC)
+        self.has_begun = True
+        self._file.append(rendered, self.out.write)
 
     def finish(self) -> None:
-        self._writer.close()
-        self._pass_on()
+        self.out.write(self._file.footer())
 
-    def _pass_on(self) -> None:
-        self.out.write(b"".join(self._file.written))
-        self._file.written.clear()
+
+def _kinds_of(values: list[Any] | JsonCells) -> set[type]:
+    if isinstance(values, JsonCells):
+        if rows.of_bitmap(values.texts.validity()) & ~values.bare:
+            return {str}
+        values = values.items(telling_rows(values))
+    exact = list(map(exact_number, values))
+    kinds = set(map(type, exact)) - {type(None)}
+    for value in exact if int in kinds else ():
+        if type(value) is int and abs(value) > 2**53:
+            kinds.add(Decimal if abs(value) < 2**63 else str)
+    return kinds
+
+
+def _may_repeat(array: Any) -> bool:
+    """Whether a dictionary is worth trying. For values that all differ it is half the work of writing them."""
+    if pa.types.is_dictionary(array.type):
+        return True
+    if array.type not in (pa.string(), pa.large_string(), pa.int64()):
+        return not pa.types.is_nested(array.type)
+    sample = array.slice(0, _SAMPLE_ROWS)
+    return len(sample.unique()) < 0.9 * len(sample)

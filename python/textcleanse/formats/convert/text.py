@@ -9,9 +9,9 @@ from textcleanse._native import ArrowData, write_csv
 from textcleanse.errors import ConfigError
 from textcleanse.formats.base import Chunk, RowFaults
 from textcleanse.formats.convert.base import Columns, ColumnWriter
-from textcleanse.formats.convert.values import as_text, distinct_names, items
+from textcleanse.formats.convert.values import as_json, as_text, distinct_names
 from textcleanse.formats.formulas import guard_cells, guard_name
-from textcleanse.formats.json.values import dumps
+from textcleanse.formats.json.cells import json_lines
 from textcleanse.formats.names import SEPARATORS
 
 
@@ -37,45 +37,42 @@ class NewDelimited(ColumnWriter[_Rows]):
 
 class NewLines(ColumnWriter[bytes]):
     def convert(self, name: str, values: Any, ran_already: Callable[[], Container[int]], faults: RowFaults) -> Any:
-        lines = as_text(values).to_list()
+        texts = as_text(values)
+        lines = texts.to_list()
         broken = (row for row, line in enumerate(lines) if line and ("\n" in line or "\r" in line))
         faults.add(broken, "the value holds a line break, which plain text cannot; write CSV or JSON Lines", name)
-        return lines
+        return texts
 
     def prepare(self, columns: Columns) -> bytes:
         if (count := len(columns.names)) != 1:
             raise ConfigError(f"plain text holds one column, and there are {count}; write CSV or JSON Lines")
-        return "".join(f"{line or ''}\n" for line in columns.values[0]).encode()
+        return "".join(f"{line or ''}\n" for line in as_text(columns.values[0]).to_list()).encode()
 
     def write(self, rendered: bytes) -> None:
         self.out.write(rendered)
 
 
-class NewJson(ColumnWriter[list[str]]):
-    def render(self, chunk: Chunk, rejected: list[int]) -> list[str]:
+class NewJson(ColumnWriter[bytes]):
+    def render(self, chunk: Chunk, rejected: list[int]) -> bytes:
         faults = RowFaults(rejected)
-        records = chunk.json_records(faults)
-        if records is None:
+        lines = chunk.json_lines(faults)
+        if lines is None:
             return super().render(chunk, rejected)
         faults.raise_any()
-        return [record for row, record in enumerate(records) if row not in faults.rejected] if rejected else records
+        return lines
 
     def convert(self, name: str, values: Any, ran_already: Callable[[], Container[int]], faults: RowFaults) -> Any:
-        return list(map(dumps, items(values)))
+        return as_json(values)
 
-    def prepare(self, columns: Columns) -> list[str]:
-        keys = (dumps(name).replace("%", "%%") for name in distinct_names(columns.names))
-        template = "{" + ",".join(f"{key}:%s" for key in keys) + "}"
-        return list(map(template.__mod__, zip(*columns.values, strict=True))) or ["{}"] * columns.size
+    def prepare(self, columns: Columns) -> bytes:
+        return json_lines(distinct_names(columns.names), columns.values, columns.size)
 
-    def write(self, rendered: list[str]) -> None:
+    def write(self, rendered: bytes) -> None:
         if not rendered:
             return
-        if self.writing.format == "jsonl":
-            text = "\n".join(rendered) + "\n"
-        else:
-            text = (",\n" if self.has_begun else "[\n") + ",\n".join(rendered)
-        self.out.write(text.encode())
+        if self.writing.format == "json":
+            rendered = (b",\n" if self.has_begun else b"[\n") + rendered[:-1].replace(b"\n", b",\n")
+        self.out.write(rendered)
         self.has_begun = True
 
     def finish(self) -> None:

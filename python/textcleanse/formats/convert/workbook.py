@@ -10,6 +10,7 @@ from textcleanse.formats.base import RowFaults, Writing
 from textcleanse.formats.convert.base import Columns, ColumnWriter
 from textcleanse.formats.convert.values import as_text, is_text, items
 from textcleanse.formats.io.streams import Sink
+from textcleanse.formats.json.cells import JsonCells
 from textcleanse.formats.workbook.values import check_lengths, for_cell
 
 
@@ -19,12 +20,13 @@ class NewWorkbook(ColumnWriter[Columns]):
         self._book = _native.NewWorkbook(writing.format == "xlsm")
 
     def convert(self, name: str, values: Any, ran_already: Callable[[], Container[int]], faults: RowFaults) -> Any:
-        cells = as_text(values) if is_text(values) else list(map(for_cell, items(values)))
+        cells = _cells(values)
         check_lengths(name, cells, faults)
         return cells
 
     def prepare(self, columns: Columns) -> Columns:
-        return columns
+        # Those that waited in a temporary file come back as JSON.
+        return columns._replace(values=[_cells(one) if isinstance(one, JsonCells) else one for one in columns.values])
 
     def write(self, rendered: Columns) -> None:
         if not self.has_begun and self.writing.has_header:
@@ -34,3 +36,7 @@ class NewWorkbook(ColumnWriter[Columns]):
 
     def finish(self) -> None:
         self.out.write(self._book.finish())
+
+
+def _cells(values: Any) -> _native.ArrowData | list[Any]:
+    return as_text(values) if is_text(values) else list(map(for_cell, items(values)))

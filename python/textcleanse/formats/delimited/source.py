@@ -101,6 +101,7 @@ class DelimitedSource(Source):
         while least_rows and line_count(self._pending) <= least_rows and not self._text.is_done:
             self._pending += self._text.read()
         layout, is_first = self._layout, True
+        self._text.size_chunks(self.chunk_bytes, len(layout.names))
         while True:
             is_last = self._text.is_done
             if self._watch:

@@ -9,12 +9,12 @@ from importlib import import_module
 from types import ModuleType
 from typing import NamedTuple, Protocol
 
+from textcleanse._native import GzipPacker, GzipUnpacker
 from textcleanse.errors import CleanseError
 from textcleanse.extras import import_extra
 from textcleanse.formats.io.streams import Sink, Stream
 
 _READ_BYTES = 256 << 10
-_GZIP_WINDOW = 31
 
 
 class _Packer(Protocol):
@@ -47,9 +47,9 @@ _COMPRESSIONS = (
     Compression(
         extensions=(".gz", ".gzip"),
         magic=(b"\x1f\x8b",),
-        packer=lambda: import_module("zlib").compressobj(wbits=_GZIP_WINDOW),
-        unpacker=lambda: import_module("zlib").decompressobj(_GZIP_WINDOW),
-        error=lambda: import_module("zlib").error,
+        packer=GzipPacker,
+        unpacker=GzipUnpacker,
+        error=lambda: ValueError,
     ),
     Compression(
         extensions=(".zst", ".zstd"),
@@ -116,8 +116,7 @@ class Decompressed:
                 data = unpacker.decompress(self._unread, size)
             except self._compression.error() as error:
                 raise damaged(error) from None
-            # zlib hands back what it has not taken; the others keep it.
-            self._unread = unpacker.unused_data if unpacker.eof else getattr(unpacker, "unconsumed_tail", b"")
+            self._unread = unpacker.unused_data if unpacker.eof else b""
             self._unpacker = None if unpacker.eof else unpacker
             if data:
                 return data

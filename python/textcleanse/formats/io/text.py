@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import filterfalse
 
 from textcleanse._native import check_utf8, line_count
 from textcleanse.errors import CleanseError, brief
@@ -17,6 +18,9 @@ CHUNK_BYTES = 1 << 20
 # How far past the first byte that is not UTF-8 a file is read for more evidence.
 _LOOK_AHEAD_BYTES = 8 << 20
 _EVIDENCE_LINES = 5000
+# Each column of each chunk costs some Python, so a wide table comes in larger chunks.
+_CHUNK_BYTES_A_COLUMN = 8 << 10
+_MOST_CHUNK_BYTES = 16 << 20
 
 
 def bad_byte(codec: Codec) -> str:
@@ -29,6 +33,10 @@ def unencodable(text: str, codec: Codec) -> str:
     return (
         f"the result holds {brief(text)}, which {codec.name} cannot; save the input as UTF-8, or write another format"
     )
+
+
+def _telling_lines(raw: bytes) -> list[bytes]:
+    return list(filterfalse(bytes.isascii, raw.splitlines()))
 
 
 class TextReader:
@@ -44,6 +52,7 @@ class TextReader:
         self._decodes_cells = decodes_cells
         self._notes = notes
         self._unread = b""
+        self._chunk_bytes = CHUNK_BYTES
         self._lines = 0
         self._is_after_return = False
         if self.mark:
@@ -66,6 +75,10 @@ class TextReader:
         self._is_after_return = text.endswith(b"\r")
         return text
 
+    def size_chunks(self, wanted: int, columns: int) -> None:
+        """Settle how much `more` reads."""
+        self._chunk_bytes = max(CHUNK_BYTES, wanted, min(columns * _CHUNK_BYTES_A_COLUMN, _MOST_CHUNK_BYTES))
+
     def line_of(self, rest: bytes) -> int:
         """The line on which `rest`, the end of what has been read, starts."""
         return self._lines - line_count(rest) + 1
@@ -77,7 +90,7 @@ class TextReader:
                 f"line {self.line_of(pending)}: a row is longer than the limit of {MAX_VALUE_BYTES >> 20} MiB; "
                 "if a quote is left open there, see --quoting"
             )
-        parts = [pending, self.read()]
+        parts = [pending, self.read(self._chunk_bytes)]
         wanted = min(len(pending), MAX_VALUE_BYTES + 1 - len(pending))
         while len(pending) > CHUNK_BYTES and not self.is_done and (wanted := wanted - len(parts[-1])) > 0:
             parts.append(self.read())
@@ -96,10 +109,14 @@ class TextReader:
             self._unread = raw[valid:]
             return raw[:valid]
         parts = [raw]
-        while not (self.input.is_live or self.is_done) and sum(map(len, parts)) < valid + _LOOK_AHEAD_BYTES:
+        found = len(_telling_lines(raw))
+        while not (self.input.is_live or self.is_done) and found < _EVIDENCE_LINES:
+            if sum(map(len, parts)) >= valid + _LOOK_AHEAD_BYTES:
+                break
             parts.append(self._read_raw(CHUNK_BYTES))
+            found += len(_telling_lines(parts[-1]))
         raw = b"".join(parts)
-        lines = [line for line in raw.splitlines() if not line.isascii()][:_EVIDENCE_LINES]
+        lines = _telling_lines(raw)[:_EVIDENCE_LINES]
         self.codec = codec_for(encoding.guess(lines), self._decodes_cells)
         self._is_settled = True
         if self.codec.name != "utf-8":

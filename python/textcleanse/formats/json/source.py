@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import chain
 from typing import NamedTuple
 
 from textcleanse._native import JsonChunk, line_count
@@ -16,7 +15,6 @@ from textcleanse.formats.io.input import Input
 from textcleanse.formats.io.streams import Sink
 from textcleanse.formats.io.text import TextReader, TextWriter, bad_byte
 from textcleanse.formats.json.batch import JsonBatch
-from textcleanse.formats.json.values import loads_spelt
 from textcleanse.libraries.base import Part
 
 # A document is read whole, and positions in it have 32 bits.
@@ -24,8 +22,6 @@ from textcleanse.settings import MAX_JSON_DOCUMENT_BYTES
 
 
 class JsonSource(Source):
-    is_typed = False
-
     def __init__(self, input: Input, format: str, reading: Reading) -> None:
         super().__init__(input, format)
         self._text = TextReader(input, reading.encoding, self.notes, decodes_cells=False)
@@ -37,6 +33,8 @@ class JsonSource(Source):
         is_log = first.startswith(b"{") and first.rstrip().endswith(b"}") and rest.lstrip().startswith(b"{")
         is_document = re.match(rb"\s*(\[\s*(\{|\]\s*$|$)|\{[ \t]*[\r\n])", self._pending)
         self._by_line = is_log if format == "json" else not is_document
+        # A document is one chunk.
+        self.is_typed = not self._by_line
         self.format = "jsonl" if self._by_line else "json"
 
     def chunks(self, least_rows: int = 0) -> Iterator[Callable[[], Chunk]]:
@@ -44,6 +42,7 @@ class JsonSource(Source):
             yield self._chunk(self._read_whole())
             return
         pending, text = self._pending, self._text
+        text.size_chunks(self.chunk_bytes, pending.lstrip().partition(b"\n")[0].count(b'":'))
         while not text.is_done:
             if least_rows and line_count(pending) <= least_rows:
                 pending = pending + text.read(max(len(pending), 1 << 16)) if line_count(pending) else text.more(pending)
@@ -77,19 +76,13 @@ class _JsonChunk(TextChunk):
         self.codec = codec
         self.batch = JsonBatch(self.parsed, by_line, bad_byte(codec))
 
-    def json_records(self, faults: RowFaults) -> list[str]:
+    def json_lines(self, faults: RowFaults) -> bytes:
         parsed = self.batch.parsed
         faults.add(parsed.undecodable_rows(), bad_byte(self.codec), None)
-        texts = (raw.decode(errors="replace") for _, raw in parsed.excerpts(list(range(self.batch.size))))
-        # A line break in JSON is never inside a string.
-        return list(map(partial(re.compile(r"[\r\n]\s*").sub, ""), texts))
+        return parsed.record_lines(faults.rejected)
 
     def columns(self, faults: RowFaults) -> list[Part]:
-        records = loads_spelt(f"[{','.join(self.json_records(faults))}]")
-        # A key that only rejected records have makes no column.
-        kept = (record for row, record in enumerate(records) if row not in faults.rejected)
-        keys = dict.fromkeys(chain.from_iterable(kept if faults.rejected else records))
-        return [Part(key, None, [record.get(key) for record in records]) for key in keys]
+        return self.batch.columns(faults)
 
 
 class _Rendered(NamedTuple):
@@ -104,7 +97,7 @@ class _JsonWriter(Writer[_Rendered]):
 
     def render(self, chunk: Chunk, rejected: list[int]) -> _Rendered:
         assert isinstance(chunk, _JsonChunk)
-        text = chunk.batch.edited
+        text = chunk.batch.edited()
         if text is None or rejected or chunk.parsed.broken():
             text = chunk.batch.parsed.leave_out(rejected)
         return _Rendered(text, chunk.codec, chunk.extent())

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
+from textcleanse._native import split_lines
 from textcleanse.batches.table import TableBatch
 from textcleanse.errors import CleanseError
-from textcleanse.formats.base import Chunk, Excerpt, RowFaults
-from textcleanse.formats.convert.values import distinct_names, items
+from textcleanse.formats.base import Chunk, Excerpt, Quoted, RowFaults
+from textcleanse.formats.convert.values import distinct_names, items, json_in_rust
+from textcleanse.formats.json.cells import JsonCells, json_lines
 from textcleanse.formats.json.values import without_bytes
 from textcleanse.formats.parquet.reader import RowGroup, pa
 from textcleanse.libraries.base import Part
@@ -34,11 +36,21 @@ class ParquetChunk(Chunk):
         records = (dict(zip(names, values, strict=True)) for values in zip(*columns, strict=True))
         return list(map(Excerpt, rows, records))
 
+    def quoted(self, rows: list[int]) -> Quoted | None:
+        names = distinct_names(self.group.schema.names)
+        columns = [_json_for_rejects(self.group.exact_column(position), rows) for position in range(len(names))]
+        return Quoted(rows, JsonCells.all_bare(split_lines(json_lines(names, columns, len(rows)))))
+
     def columns(self, faults: RowFaults) -> list[Part]:
         return [
             part._replace(values=self.group.exact_column(part.source or 0)) if part.values is None else part
             for part in self.batch.parts()
         ]
+
+
+def _json_for_rejects(column: Any, rows: list[int]) -> JsonCells:
+    picked = column if len(rows) == len(column) else LIBRARY.take(column, rows)
+    return json_in_rust(picked) or JsonCells.of(_for_rejects(column, rows))
 
 
 def _for_rejects(column: Any, rows: list[int]) -> list[Any]:

@@ -16,6 +16,7 @@ from textcleanse.libraries.spelling import with_nanoseconds
 pa = import_extra("pyarrow", "parquet", "Parquet")
 pq = import_extra("pyarrow.parquet", "parquet", "Parquet")
 
+MAGIC = b"PAR1"
 # The footer's length, and the magic number.
 _END_BYTES = 8
 

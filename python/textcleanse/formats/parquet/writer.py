@@ -11,10 +11,9 @@ from textcleanse.formats.base import Chunk, Effects, Writer
 from textcleanse.formats.io.streams import Sink
 from textcleanse.formats.parquet.chunk import LIBRARY, ParquetChunk
 from textcleanse.formats.parquet.metadata import output_metadata
-from textcleanse.formats.parquet.reader import Reader, pa, pq
+from textcleanse.formats.parquet.reader import MAGIC, Reader, pa, pq
 from textcleanse.formats.parquet.schema import Column, output_columns
 
-_MAGIC = b"PAR1"
 # pyarrow's names for the codecs that it writes. With any other, Rust compresses the column.
 _CODECS = {"SNAPPY": "snappy", "GZIP": "gzip", "BROTLI": "brotli", "ZSTD": "zstd", "LZ4": "lz4", "LZ4_RAW": "lz4"}
 
@@ -36,7 +35,7 @@ class ParquetWriter(Writer[_Rendered]):
         self._out = out
         self._effects = effects
         self._plan: _Plan | None = None
-        out.write(_MAGIC)
+        out.write(MAGIC)
 
     def _plan_for(self, chunk: ParquetChunk) -> _Plan:
         """Every chunk gives the same, and the first is done before any other starts."""

@@ -9,7 +9,7 @@ use textcleanse_files::csv::{self, Dialect, FirstQuoted, Layout, Output, Quoting
 use textcleanse_files::{Text, count_lines};
 
 use super::encoding::Recoded;
-use super::{Excerpt, broken_excerpts, excerpts, share};
+use super::{Excerpt, broken_excerpts, excerpts, row_texts, share};
 use crate::arrow::{ArrowData, TextCells};
 
 /// The whole rows at the start of some bytes.
@@ -110,6 +110,12 @@ impl CsvChunk {
     /// `rows` are in order.
     fn excerpts(&self, rows: Vec<usize>) -> Vec<Excerpt<'_>> {
         excerpts(&self.bytes, rows.into_iter().map(|row| self.layout.row(&self.bytes, row)))
+    }
+
+    /// See `row_texts`.
+    fn row_texts(&self, py: Python, rows: Vec<usize>) -> Option<(Vec<usize>, ArrowData)> {
+        let ranges = rows.into_iter().map(|row| self.layout.row(&self.bytes, row));
+        self.is_utf8(py).then(|| py.detach(|| row_texts(&self.bytes, ranges)))
     }
 
     /// Where a row starts, and where its line ends.

@@ -1,15 +1,16 @@
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
-use arrow_buffer::{BooleanBuffer, BooleanBufferBuilder, Buffer};
+use arrow_buffer::{BooleanBuffer, Buffer};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
 use textcleanse_files::count_lines;
-use textcleanse_files::json::{Change, Edit, Layout, Reach, Target, Value};
+use textcleanse_files::json::{Change, Edit, Key, Layout, Target, push_on_one_line};
 
-use super::{Excerpt, broken_excerpts, excerpts, share};
-use crate::arrow::{ArrowData, FileCells, TextCells};
+use super::json_fields::{JsonField, Records};
+use super::{Excerpt, broken_excerpts, excerpts, row_texts, share};
+use crate::arrow::{ArrowData, TextCells};
 use crate::errors::cleanse_error;
 
 /// The JSON records in some bytes. An edit gives new bytes, with the same rows.
@@ -20,28 +21,11 @@ pub struct JsonChunk {
     is_utf8: OnceLock<bool>,
 }
 
-/// The values that a name has in a chunk, each in a slot. A row that lacks it has one slot, with a null.
-#[pyclass(frozen, get_all, module = "textcleanse._native")]
-pub struct JsonField {
-    strings: ArrowData,
-    /// By slot, the JSON of the values that are neither string nor null.
-    others: HashMap<usize, String>,
-    /// Each row's first slot, and the number of slots. `None` if no row has several, or any inside an array.
-    starts: Option<Vec<usize>>,
-    /// The bitmap of the rows that lack it.
-    absent: Vec<u8>,
-    /// The rows in which the name crosses an array.
-    listed: Vec<usize>,
-    /// The rows that lack it because that array holds nothing.
-    hollow: Vec<usize>,
-    /// The rows in which a value is not UTF-8.
-    undecodable: Vec<usize>,
-}
-
 /// `formats.json.batch.Edit`.
 #[derive(FromPyObject)]
 struct EditSpec {
     name: String,
+    is_key: bool,
     /// "found", "made", "beside", "sibling", "strings" or "key".
     target: String,
     /// The suffix or key that the target needs.
@@ -51,6 +35,8 @@ struct EditSpec {
     /// By slot: JSON to write in place of the string, or `None` to leave the value.
     others: HashMap<usize, Option<String>>,
     starts: Option<Vec<usize>>,
+    /// As in `JsonField`. `rows` is about these too.
+    rare: Option<Vec<usize>>,
 }
 
 #[pymethods]
@@ -87,26 +73,57 @@ impl JsonChunk {
         excerpts(&self.bytes, rows.into_iter().map(|row| self.layout.record(row)))
     }
 
+    /// See `row_texts`.
+    fn row_texts(&self, py: Python, rows: Vec<usize>) -> Option<(Vec<usize>, ArrowData)> {
+        let ranges = rows.into_iter().map(|row| self.layout.record(row));
+        py.detach(|| self.is_utf8().then(|| row_texts(&self.bytes, ranges)))
+    }
+
     /// The records that are not UTF-8.
     fn undecodable_rows(&self) -> Vec<usize> {
         let rows = if self.is_utf8() { 0 } else { self.layout.len() };
         (0..rows).filter(|&row| str::from_utf8(&self.bytes[self.layout.record(row)]).is_err()).collect()
     }
 
+    fn is_utf8(&self) -> bool {
+        *self.is_utf8.get_or_init(|| simdutf8::basic::from_utf8(&self.bytes).is_ok())
+    }
+
     /// The top-level keys, in the order in which they first appear.
-    fn keys(&self) -> Vec<String> {
-        let mut seen = foldhash::HashSet::default();
-        let keys = (0..self.layout.len()).flat_map(|row| self.layout.keys(&self.bytes, row));
-        keys.filter(|key| seen.insert(key.clone())).map(|key| String::from_utf8_lossy(&key).into_owned()).collect()
+    fn keys(&self, py: Python) -> Vec<&str> {
+        py.detach(|| self.layout.keys(&self.bytes)).iter().map(|key| key.name.as_str()).collect()
     }
 
     fn field(&self, py: Python, name: &str) -> JsonField {
-        py.detach(|| self.read_field(name, false))
+        py.detach(|| self.records().field(name))
     }
 
-    /// The strings at any depth under a top-level key. A row without any lacks the field.
-    fn strings(&self, py: Python, key: &str) -> JsonField {
-        py.detach(|| self.read_field(key, true))
+    /// The strings of each of the `keys`. See `Records::strings`.
+    fn strings(&self, py: Python, is_deep: bool) -> Vec<JsonField> {
+        py.detach(|| self.layout.keys(&self.bytes).iter().map(|key| self.records().strings(key, is_deep)).collect())
+    }
+
+    /// The keys that a record has which is not `rejected`, in their order in those. See `Records::column`.
+    fn columns(&self, py: Python, rejected: foldhash::HashSet<u32>) -> Vec<(&str, (ArrowData, Vec<u8>))> {
+        py.detach(|| {
+            let first_use = |key: &Key| key.uses.iter().copied().find(|one| !rejected.contains(&one.row));
+            let mut keys: Vec<_> =
+                self.layout.keys(&self.bytes).iter().filter(|key| first_use(key).is_some()).collect();
+            keys.sort_by_cached_key(|key| first_use(key));
+            keys.into_iter().map(|key| (key.name.as_str(), self.records().column(key))).collect()
+        })
+    }
+
+    /// The records that are not `rejected`, one a line.
+    fn record_lines(&self, py: Python, rejected: foldhash::HashSet<usize>) -> Vec<u8> {
+        py.detach(|| {
+            let mut out = Vec::with_capacity(self.bytes.len() + 1);
+            for row in (0..self.layout.len()).filter(|row| !rejected.contains(row)) {
+                push_on_one_line(&self.bytes[self.layout.record(row)], &mut out);
+                out.push(b'\n');
+            }
+            out
+        })
     }
 
     /// The rows in which a parent of the field is something that can hold no field.
@@ -117,12 +134,17 @@ impl JsonChunk {
     fn edit<'py>(&self, py: Python<'py>, edits: Vec<EditSpec>) -> PyResult<Bound<'py, PyBytes>> {
         let mut prepared = Vec::new();
         for edit in &edits {
-            let rows = BooleanBuffer::new(edit.rows.as_slice().into(), 0, self.layout.len());
+            let rows = BooleanBuffer::new(
+                edit.rows.as_slice().into(),
+                0,
+                edit.rare.as_ref().map_or(self.layout.len(), Vec::len),
+            );
             prepared.push((edit, rows, edit.strings.as_ref().map(TextCells::new).transpose()?));
         }
         let out = py.detach(|| {
             let edits = prepared.iter().map(|(edit, rows, strings)| Edit {
                 name: &edit.name,
+                is_key: edit.is_key,
                 target: match edit.target.as_str() {
                     "made" => Target::Made,
                     "beside" => Target::Beside(&edit.key),
@@ -132,6 +154,9 @@ impl JsonChunk {
                     _ => Target::Found,
                 },
                 change: move |row: usize, nth: usize| {
+                    let Ok(row) = edit.rare.as_ref().map_or(Ok(row), |rare| rare.binary_search(&row)) else {
+                        return Change::Keep;
+                    };
                     let slot = edit.starts.as_ref().map_or(row, |starts| starts[row] + nth);
                     match (strings, edit.others.get(&slot)) {
                         _ if !rows.value(row) => Change::Keep,
@@ -158,57 +183,7 @@ impl JsonChunk {
 }
 
 impl JsonChunk {
-    fn is_utf8(&self) -> bool {
-        *self.is_utf8.get_or_init(|| simdutf8::basic::from_utf8(&self.bytes).is_ok())
-    }
-
-    fn read_field(&self, name: &str, is_deep: bool) -> JsonField {
-        let (rows, is_utf8) = (self.layout.len(), self.is_utf8());
-        let mut slots = FileCells::new(&self.bytes, rows);
-        let mut starts = Vec::with_capacity(rows + 1);
-        let mut absent = BooleanBufferBuilder::new(rows);
-        let mut others = HashMap::new();
-        let (mut listed, mut hollow, mut undecodable) = (Vec::new(), Vec::new(), Vec::new());
-        for row in 0..rows {
-            starts.push(slots.len());
-            let add = |value| match value {
-                Value::Null => slots.push(None),
-                Value::Text(text) if is_utf8 => slots.push(Some(text)),
-                Value::Text(text) => {
-                    let (text, is_sound) = text.into_utf8(&self.bytes);
-                    undecodable.extend((!is_sound).then_some(row));
-                    slots.push(Some(text));
-                }
-                Value::Other(json) => {
-                    let text = String::from_utf8_lossy(&self.bytes[json.clone()]);
-                    undecodable.extend((*text.as_bytes() != self.bytes[json]).then_some(row));
-                    others.insert(slots.len(), text.into_owned());
-                    slots.push(None);
-                }
-            };
-            let reach = if is_deep {
-                let members = self.layout.strings(&self.bytes, row, name, add);
-                Reach { members, is_list: members > 1, is_hollow: false }
-            } else {
-                self.layout.values(&self.bytes, row, name, add)
-            };
-            absent.append(reach.members == 0);
-            if reach.members == 0 {
-                slots.push(None);
-                hollow.extend(reach.is_hollow.then_some(row));
-            } else if reach.is_list {
-                listed.push(row);
-            }
-        }
-        starts.push(slots.len());
-        JsonField {
-            starts: (slots.len() > rows || !listed.is_empty()).then_some(starts),
-            strings: slots.finish(),
-            others,
-            absent: absent.as_slice().to_vec(),
-            listed,
-            hollow,
-            undecodable,
-        }
+    fn records(&self) -> Records<'_> {
+        Records { bytes: &self.bytes, layout: &self.layout, is_utf8: self.is_utf8() }
     }
 }

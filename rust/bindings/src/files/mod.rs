@@ -2,9 +2,12 @@
 
 mod cells;
 mod changes;
+mod convert;
 mod csv;
 mod encoding;
+mod gzip;
 mod json;
+mod json_fields;
 mod parquet;
 mod workbook;
 
@@ -13,15 +16,19 @@ use std::ops::Range;
 
 use arrow_buffer::Buffer;
 use pyo3::pybacked::PyBackedBytes;
-use textcleanse_files::{Broken, count_lines};
+use textcleanse_files::{Broken, Text, count_lines};
 
 pub use self::cells::{cell_kinds, formula_rows};
 pub use self::changes::change_lines;
+pub use self::convert::{numbers_from, pack_texts, spelt, split_lines, telling_rows, unpack_texts, write_json};
 pub use self::csv::{CsvChunk, QuoteCounts, write_csv};
 pub use self::encoding::{check_utf8, guess_encoding, line_count, shield, unshield};
-pub use self::json::{JsonChunk, JsonField};
-pub use self::parquet::{ParquetGroup, ParquetRewriter};
+pub use self::gzip::{GzipPacker, GzipUnpacker};
+pub use self::json::JsonChunk;
+pub use self::json_fields::JsonField;
+pub use self::parquet::{ParquetConcatenation, ParquetGroup, ParquetRewriter};
 pub use self::workbook::{EditedWorkbook, NewWorkbook, Sheet, Workbook, overlong_rows};
+use crate::arrow::ArrowData;
 use crate::panics::without_panic;
 
 /// The line ends before some bytes, and those bytes.
@@ -46,6 +53,18 @@ fn excerpts(bytes: &[u8], ranges: impl Iterator<Item = Range<usize>>) -> Vec<Exc
         (lines, &bytes[range])
     };
     ranges.map(excerpt).collect()
+}
+
+/// `excerpts` as two columns, without the rows' line ends. The rows must be UTF-8.
+fn row_texts(bytes: &Buffer, ranges: impl ExactSizeIterator<Item = Range<usize>> + Clone) -> (Vec<usize>, ArrowData) {
+    let offsets = excerpts(bytes, ranges.clone()).into_iter().map(|(lines, _)| lines).collect();
+    let without_end = |range: Range<usize>| {
+        let row = &bytes[range.clone()];
+        let row = row.strip_suffix(b"\n").unwrap_or(row);
+        let row = row.strip_suffix(b"\r").unwrap_or(row);
+        Some(Text::At(range.start..range.start + row.len()))
+    };
+    (offsets, ArrowData::pointing_into(bytes, ranges.map(without_end)))
 }
 
 /// Runs a library's reader on a file that may be damaged.

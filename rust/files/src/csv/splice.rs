@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::dialect::QUOTE;
 use super::{Dialect, Layout, Quoting};
-use crate::Splicer;
+use crate::{Splicer, reserve_for_rest};
 
 /// One column of the output.
 pub struct Output<V> {
@@ -119,5 +119,6 @@ pub fn write_rows<'a>(rows: usize, columns: &[impl Fn(usize) -> &'a [u8]], separ
             keep_from_being_blank(dialect, 1, start, out);
         }
         out.push(b'\n');
+        reserve_for_rest(out, row + 1, rows);
     }
 }

@@ -33,23 +33,6 @@ impl Layout {
         self.find(bytes, row, name, |members, index| visit(value(bytes, wide(&members[index].value))))
     }
 
-    /// Shows `visit` each string at any depth under the top-level `key`, and returns their number.
-    pub fn strings(&self, bytes: &[u8], row: usize, key: &str, mut visit: impl FnMut(Value)) -> usize {
-        let mut count = 0;
-        self.find_strings(bytes, row, key, |string| {
-            visit(value(bytes, string));
-            count += 1;
-        });
-        count
-    }
-
-    pub(super) fn find_strings(&self, bytes: &[u8], row: usize, key: &str, mut visit: impl FnMut(Range<usize>)) {
-        let members = self.members(row);
-        for index in named(bytes, members, key) {
-            strings_in(bytes, wide(&members[index].value), &mut visit);
-        }
-    }
-
     /// Whether a parent that `name` needs is there as something that can hold no field.
     pub fn is_blocked(&self, bytes: &[u8], row: usize, name: &str) -> bool {
         let mut is_blocked = false;
@@ -178,22 +161,28 @@ fn objects_in(bytes: &[u8], json: Range<usize>, visit: &mut dyn FnMut(usize, &[M
 }
 
 /// Shows `visit` the strings that are no keys, with their quotes. The JSON is known to be valid.
-fn strings_in(bytes: &[u8], json: Range<usize>, visit: &mut impl FnMut(Range<usize>)) {
+pub(super) fn strings_in(bytes: &[u8], json: Range<usize>, visit: &mut impl FnMut(Range<usize>)) {
     let bytes = &bytes[..json.end];
     let mut end = json.start;
     while let Some(start) = memchr::memchr(b'"', &bytes[end..]).map(|at| end + at) {
-        end = start + 1;
-        while let Some(at) = memchr::memchr2(b'"', b'\\', &bytes[end..]).map(|at| end + at) {
-            end = at + 1;
-            if bytes[at] == b'"' {
-                break;
-            }
-            end += 1;
-        }
+        end = string_end(bytes, start);
         if !bytes[end..].trim_ascii_start().starts_with(b":") {
             visit(start..end);
         }
     }
+}
+
+/// The position after the string that opens at `start`.
+pub(super) fn string_end(bytes: &[u8], start: usize) -> usize {
+    let mut end = start + 1;
+    while let Some(at) = memchr::memchr2(b'"', b'\\', &bytes[end..]).map(|at| end + at) {
+        end = at + 1;
+        if bytes[at] == b'"' {
+            break;
+        }
+        end += 1;
+    }
+    end
 }
 
 /// Where each item of an array is. The record has been read once, so this cannot fail.

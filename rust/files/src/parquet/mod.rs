@@ -5,6 +5,7 @@
 //! and otherwise pass through `leaf` as physical values.
 
 mod chunk;
+mod concat;
 mod footer;
 mod leaf;
 mod schema;
@@ -22,6 +23,7 @@ use parquet::file::metadata::{
 use parquet::schema::types::{SchemaDescPtr, SchemaDescriptor};
 
 use self::chunk::Chunk;
+pub use self::concat::Concatenation;
 use self::leaf::{Reshape, Settings};
 pub use self::schema::Origin;
 

@@ -25,7 +25,7 @@ pub fn workbook_type(has_macros: bool) -> &'static str {
 
 /// A low level, since packing is much of the time that writing a sheet takes.
 pub fn packing() -> SimpleFileOptions {
-    SimpleFileOptions::default().compression_method(CompressionMethod::Deflated).compression_level(Some(3))
+    SimpleFileOptions::default().compression_method(CompressionMethod::Deflated).compression_level(Some(2))
 }
 
 pub struct Relationship {
