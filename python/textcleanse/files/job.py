@@ -122,7 +122,7 @@ class Job:
         return Outcome(counts, self._watch.renamed, dict(self._net_changed))
 
     def _work(self, chunk: Chunk) -> _Done | Reject:
-        """A `Reject` ends the run in its turn: an earlier chunk's error comes first, and only then is the line known."""
+        """A `Reject` ends the run in its turn: an earlier chunk's error comes first, and its line is not yet known."""
         counting = _Counting()
         ledger = self._ledger(chunk.batch)
         stops_at_first_failure = self._logs.rejects is None

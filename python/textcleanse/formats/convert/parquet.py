@@ -30,6 +30,7 @@ _TYPES: list[tuple[set[type], Any]] = [
 # Each chunk becomes a row group.
 _GROUP_BYTES = 8 << 20
 _SAMPLE_ROWS = 500
+_SAMPLED_TYPES = (pa.string(), pa.large_string(), pa.int64())
 
 
 class NewParquet(ColumnWriter[bytes]):
@@ -40,6 +41,7 @@ class NewParquet(ColumnWriter[bytes]):
         self._file = ParquetConcatenation()
         # The types of the values in each column that has no type of its own.
         self._kinds: dict[str, set[type]] = {}
+        self._repeats: dict[str, bool] = {}
 
     def foresee(self, columns: Columns) -> None:
         for name, values in zip(columns.names, columns.values, strict=True):
@@ -60,10 +62,19 @@ class NewParquet(ColumnWriter[bytes]):
         """A whole file of these rows."""
         names = distinct_names(columns.names)
         arrays = list(map(self._array, columns.names, columns.values))
-        repeating = [name for name, array in zip(names, arrays, strict=True) if _may_repeat(array)]
+        repeating = [name for name, array in zip(names, arrays, strict=True) if self._may_repeat(name, array)]
         out = pa.BufferOutputStream()
         pq.write_table(pa.table(arrays, names=names), out, compression="zstd", use_dictionary=repeating)
         return bytes(out.getvalue().to_pybytes())
+
+    def _may_repeat(self, name: str, array: Any) -> bool:
+        """Whether a dictionary is worth trying. For values that all differ it is half the work of writing them."""
+        if array.type not in _SAMPLED_TYPES:
+            return not pa.types.is_nested(array.type)
+        if name not in self._repeats:
+            sample = array.slice(0, _SAMPLE_ROWS)
+            self._repeats[name] = len(sample.unique()) < 0.9 * len(sample)
+        return self._repeats[name]
 
     def write(self, rendered: bytes) -> None:
         if not self.has_begun:
@@ -86,13 +97,3 @@ def _kinds_of(values: list[Any] | JsonCells) -> set[type]:
         if type(value) is int and abs(value) > 2**53:
             kinds.add(Decimal if abs(value) < 2**63 else str)
     return kinds
-
-
-def _may_repeat(array: Any) -> bool:
-    """Whether a dictionary is worth trying. For values that all differ it is half the work of writing them."""
-    if pa.types.is_dictionary(array.type):
-        return True
-    if array.type not in (pa.string(), pa.large_string(), pa.int64()):
-        return not pa.types.is_nested(array.type)
-    sample = array.slice(0, _SAMPLE_ROWS)
-    return len(sample.unique()) < 0.9 * len(sample)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -13,7 +14,9 @@ from textcleanse.formats.parquet.chunk import LIBRARY, ParquetChunk
 from textcleanse.formats.parquet.metadata import output_metadata
 from textcleanse.formats.parquet.reader import MAGIC, Reader, pa, pq
 from textcleanse.formats.parquet.schema import Column, output_columns
+from textcleanse.formats.workers import in_order
 
+_PIECES = 32
 # pyarrow's names for the codecs that it writes. With any other, Rust compresses the column.
 _CODECS = {"SNAPPY": "snappy", "GZIP": "gzip", "BROTLI": "brotli", "ZSTD": "zstd", "LZ4": "lz4", "LZ4_RAW": "lz4"}
 
@@ -73,7 +76,17 @@ class ParquetWriter(Writer[_Rendered]):
                 patched.append((column, _without_unused_categories(values) if column.is_changed else values))
         return _Rendered(plan.rewriter.encode(index, self._patch(index, patched), places, rejected))
 
-    def _patch(self, index: int, patched: list[tuple[Column, Any]]) -> bytes:
+    def _patch(self, index: int, patched: list[tuple[Column, Any]]) -> list[bytes]:
+        if self._reader.metadata.num_row_groups > 1:
+            return [self._encoded(index, patched)]
+        # There are no other groups to keep the threads busy.
+        step = len(patched) // _PIECES + 1
+        files: list[bytes] = []
+        pieces = (patched[start : start + step] for start in range(0, len(patched), step))
+        in_order(pieces, partial(self._encoded, index), files.append)
+        return files
+
+    def _encoded(self, index: int, patched: list[tuple[Column, Any]]) -> bytes:
         fields = [
             pa.field(column.field.name, values.type, column.field.nullable or values.null_count > 0)
             for column, values in patched

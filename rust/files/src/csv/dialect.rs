@@ -177,13 +177,17 @@ impl Dialect {
 
     fn push_escaped(self, text: &[u8], old: &[u8], is_bare: bool, out: &mut Vec<u8>) {
         if self.quoting == Quoting::Csv {
-            let mut done = 0;
-            for at in memchr::memchr_iter(QUOTE, text) {
-                // The quote also starts the next piece.
-                out.extend_from_slice(&text[done..=at]);
-                done = at;
+            if !has_quote(text) {
+                return out.extend_from_slice(text);
             }
-            return out.extend_from_slice(&text[done..]);
+            // The room is filled with quotes, so to pass over a place doubles one.
+            let mut end = out.len();
+            out.resize(end + 2 * text.len(), QUOTE);
+            for &byte in text {
+                out[end] = byte;
+                end += 1 + usize::from(byte == QUOTE);
+            }
+            return out.truncate(end);
         }
         // Some writers double every backslash, and others only those that would escape something.
         let doubles_all = memchr::memmem::find(old, b"\\\\").is_some() || !old.contains(&BACKSLASH);
@@ -196,6 +200,19 @@ impl Dialect {
             out.push(byte);
         }
     }
+}
+
+/// The text between the quotes of a regular cell, in which every quote is doubled.
+pub(super) fn undoubled(inner: &[u8]) -> Vec<u8> {
+    let mut text = vec![0; inner.len()];
+    let (mut len, mut is_first_of_two) = (0, false);
+    for &byte in inner {
+        text[len] = byte;
+        is_first_of_two ^= byte == QUOTE;
+        len += usize::from(!is_first_of_two);
+    }
+    text.truncate(len);
+    text
 }
 
 #[inline]

@@ -13,7 +13,7 @@ pub use dialect::{Dialect, Quoting};
 pub use quotes::{FirstQuoted, QuoteCounts};
 pub use splice::{Output, write_rows};
 
-use self::dialect::{QUOTE, has_quote};
+use self::dialect::{QUOTE, has_quote, undoubled};
 use crate::{Broken, Text, past_line_end};
 
 /// How many cells a row may have.
@@ -96,6 +96,6 @@ impl Layout {
         let quotes = usize::from(bytes.get(cell.start) == Some(&QUOTE));
         let inner = cell.start + quotes..cell.end - quotes;
         let has_escapes = self.has_doubled_quotes && has_quote(&bytes[inner.clone()]);
-        Some(if has_escapes { self.dialect.text(bytes, cell) } else { Text::At(inner) })
+        Some(if has_escapes { Text::Unescaped(undoubled(&bytes[inner])) } else { Text::At(inner) })
     }
 }

@@ -243,12 +243,13 @@ fn quotes_if_closed(cell: &[u8]) -> Option<usize> {
     if !has_quote(inner) {
         return Some(2);
     }
-    let (mut inside, mut count) = (memchr_iter(QUOTE, inner), 2);
-    while let Some(first) = inside.next() {
-        inside.next().filter(|&second| second == first + 1)?;
-        count += 2;
+    // Such a cell often has many quotes, and a search for each would cost more than this.
+    let (mut count, mut has_single) = (0, false);
+    for &byte in inner {
+        has_single |= (count % 2 == 1) & (byte != QUOTE);
+        count += usize::from(byte == QUOTE);
     }
-    Some(count)
+    (!has_single && count % 2 == 0).then_some(count + 2)
 }
 
 #[cfg(test)]

@@ -11,6 +11,7 @@ use parquet::schema::types::ColumnDescPtr;
 
 use super::{ReadAt, invalid};
 
+#[derive(Clone)]
 pub struct Chunk {
     pub bytes: Bytes,
     /// Its offsets are into `bytes`.

@@ -4,7 +4,7 @@ use bytes::Bytes;
 use parquet::errors::Result;
 use parquet::file::metadata::ParquetMetaDataReader;
 
-use super::{Group, Origin, Plan, Writer, invalid, schema};
+use super::{Group, Origin, Plan, Writer, invalid, part_of, schema};
 
 #[derive(Default)]
 pub struct Concatenation {
@@ -22,7 +22,7 @@ impl Concatenation {
         }
         let origins = (0..schema.num_columns()).map(Origin::Untouched).collect();
         let plan = Plan { paths: schema::paths(schema.root_schema()), input, schema, origins };
-        let read = |offset: u64, len: usize| Ok(file.slice(offset as usize..offset as usize + len));
+        let read = |offset, len| Ok(part_of(file, offset, len));
         for (index, group) in plan.input.row_groups().iter().enumerate().filter(|(_, group)| group.num_rows() > 0) {
             let chunks = plan.origins.iter().map(|_| None).collect();
             self.writer.append(&plan, &Group { index, rows: group.num_rows() as usize, chunks }, &read, write)?;

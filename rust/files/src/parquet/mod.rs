@@ -1,6 +1,6 @@
 //! Writes a Parquet file again with some columns changed and some rows left out. All else keeps its exact type.
 //!
-//! The changed columns of a row group arrive as a small Parquet file, the *patch*. A *leaf* is a column as the file
+//! The changed columns of a row group arrive as small Parquet files, the *patch*. A *leaf* is a column as the file
 //! stores it: a struct of three fields has three. Leaves are copied as they are encoded where that is possible,
 //! and otherwise pass through `leaf` as physical values.
 
@@ -43,8 +43,9 @@ pub struct Plan {
 
 /// The changed columns of one row group, without its rejected rows.
 pub struct Patch {
-    pub file: Bytes,
-    /// For each leaf of the output, its place among those of `file`.
+    /// Several can be encoded side by side.
+    pub files: Vec<Bytes>,
+    /// For each leaf of the output, its place among those of all the `files`.
     pub leaves: Vec<Option<usize>>,
 }
 
@@ -54,6 +55,10 @@ pub struct Group {
     rows: usize,
     /// For each leaf. `None` is one to copy from the input, which is read only then.
     chunks: Vec<Option<Chunk>>,
+}
+
+fn part_of(file: &Bytes, offset: u64, len: usize) -> Bytes {
+    file.slice(offset as usize..offset as usize + len)
 }
 
 fn invalid(what: &str) -> ParquetError {
@@ -79,9 +84,14 @@ impl Plan {
 
     /// `rejected` are rows of the group, in order. This can run on any thread.
     pub fn encode(&self, index: usize, patch: &Patch, rejected: &[usize], read: ReadAt) -> Result<Group> {
-        let metadata = ParquetMetaDataReader::new().parse_and_finish(&patch.file)?;
-        let patch_paths = schema::paths(metadata.file_metadata().schema());
-        let read_patch = |offset: u64, len: usize| Ok(patch.file.slice(offset as usize..offset as usize + len));
+        let (mut patch_paths, mut patch_chunks) = (Vec::new(), Vec::new());
+        for file in &patch.files {
+            let metadata = ParquetMetaDataReader::new().parse_and_finish(file)?;
+            patch_paths.extend(schema::paths(metadata.file_metadata().schema()));
+            for column in metadata.row_groups().iter().flat_map(RowGroupMetaData::columns) {
+                patch_chunks.push(Chunk::read(column, &|offset, len| Ok(part_of(file, offset, len)))?);
+            }
+        }
         let encode_leaf = |leaf: usize| {
             let (target, original) = (self.schema.column(leaf), self.original(index, leaf));
             let stored = || original.ok_or_else(|| invalid("a new column has no values"));
@@ -92,7 +102,7 @@ impl Plan {
                 let settings = Settings::like(stored()?);
                 return leaf::without_rows(&Chunk::read(stored()?, read)?, rejected, &target, settings).map(Some);
             };
-            let new = Chunk::read(metadata.row_group(0).column(place), &read_patch)?;
+            let new = patch_chunks[place].clone();
             let settings =
                 Settings::like(original.or(self.input.row_group(index).columns().first()).unwrap_or(&new.metadata));
             let reshape = Reshape { from: &patch_paths[place], to: &self.paths[leaf] };
