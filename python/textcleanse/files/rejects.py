@@ -54,6 +54,7 @@ def _without_line_end(row: object) -> object:
 def _causes(errors: list[CleanseError]) -> JsonCells:
     # Many rows fail for one reason.
     spelt = {
-        error: dumps({"reason": error.reason, "field": error.field, "rule": error.rule})[1:-1] for error in set(errors)
+        error: f'"reason":{dumps(error.reason)},"field":{dumps(error.field)},"rule":{dumps(error.rule)}'
+        for error in set(errors)
     }
     return JsonCells.all_bare(ArrowData.from_list(list(map(spelt.__getitem__, errors))))

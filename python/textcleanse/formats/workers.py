@@ -24,6 +24,11 @@ _SLOW_SECONDS = 0.01
 _ITEMS_A_THREAD = 3
 
 
+def thread_count() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, THREAD_CAP or cores, _MOST_THREADS)
+
+
 def in_order(items: Iterator[Item], work: Callable[[Item], Result], finish: Callable[[Result], None]) -> None:
     """`finish(work(item))` for each item. The first is done before any other starts; the earliest error is raised.
 
@@ -36,9 +41,7 @@ def in_order(items: Iterator[Item], work: Callable[[Item], Result], finish: Call
             break
     else:
         return
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    threads = min(cores, THREAD_CAP or cores, _MOST_THREADS)
-    if threads > 1:
+    if (threads := thread_count()) > 1:
         return _in_threads(items, work, finish, threads)
     for item in items:
         finish(work(item))

@@ -13,6 +13,7 @@ from textcleanse._native import GzipPacker, GzipUnpacker
 from textcleanse.errors import CleanseError
 from textcleanse.extras import import_extra
 from textcleanse.formats.io.streams import Sink, Stream
+from textcleanse.formats.workers import thread_count
 
 _READ_BYTES = 256 << 10
 
@@ -43,6 +44,14 @@ def _zstd() -> ModuleType:
     return import_extra("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd", "zstd", "zstd")
 
 
+def _zstd_packer() -> _Packer:
+    workers = _zstd().CompressionParameter.nb_workers
+    # The bound is 0 where the library was built without threads.
+    count = min(thread_count(), workers.bounds()[1])
+    packer: _Packer = _zstd().ZstdCompressor(options={workers: count if count > 1 else 0})
+    return packer
+
+
 _COMPRESSIONS = (
     Compression(
         extensions=(".gz", ".gzip"),
@@ -55,7 +64,7 @@ _COMPRESSIONS = (
         extensions=(".zst", ".zstd"),
         # Parallel compressors start with a frame that is to be skipped.
         magic=(b"\x28\xb5\x2f\xfd", *(b"%c\x2a\x4d\x18" % first for first in range(0x50, 0x60))),
-        packer=lambda: _zstd().ZstdCompressor(),
+        packer=_zstd_packer,
         unpacker=lambda: _zstd().ZstdDecompressor(),
         error=lambda: _zstd().ZstdError,
     ),
