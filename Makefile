@@ -5,7 +5,7 @@ export VIRTUAL_ENV := $(abspath $(VENV))
 export PATH := $(BIN):$(PATH)
 export PYO3_PYTHON := $(BIN)/python
 
-.PHONY: demo test lint bench docs build java
+.PHONY: demo test lint bench sweep docs build java
 
 demo: build
 	@echo; echo "Before:"; cat examples/names.csv; echo; echo "After:"
@@ -25,11 +25,13 @@ lint: $(VENV)/.lint
 	$(BIN)/mypy
 	$(BIN)/python rust/licenses.py | cmp - THIRD-PARTY-LICENSES
 
-# make bench ARGS="-k join_key --data my/columns"
+# make bench ARGS="--only columns --data my/columns"
 bench: build $(VENV)/.extras $(VENV)/.test $(VENV)/.bench
-	@mkdir -p .benchmarks
-	$(BIN)/pytest benches --benchmark-json .benchmarks/last.json $(ARGS)
-	$(BIN)/python benches/chart.py .benchmarks/last.json docs/images/speed.svg
+	$(BIN)/python benches/figures.py $(ARGS)
+
+# make sweep ARGS="-k hindi"
+sweep: build $(VENV)/.extras $(VENV)/.test $(VENV)/.bench
+	$(BIN)/pytest benches $(ARGS)
 
 docs: build
 	$(BIN)/python docs/generate.py

@@ -46,6 +46,23 @@ def _japanese(rng: random.Random) -> str:
     return _cjk(rng)[:4] + rng.choice(["の", "・", "ヶ", ""]) + kana
 
 
+def _garbled(rng: random.Random) -> str:
+    name = _accented(rng)
+    return name.encode().decode("latin-1") if rng.random() < 0.1 else name
+
+
+def _html(rng: random.Random) -> str:
+    parts = ["<p>{}</p>", "<b>{}</b>", '<a href="/item?id=7">{}</a>', "{} &amp;", "{}<br>", "{}", "{}"]
+    return " ".join(rng.choice(parts).format(_name(rng)) for _ in range(rng.randint(1, 8)))
+
+
+def _log(rng: random.Random) -> str:
+    address = ".".join(str(rng.randint(1, 254)) for _ in range(4))
+    detail = rng.choice([f"from {address}", f"user {_word(rng)}@example.org", "cache miss", "retrying", "done"])
+    time = f"2024-05-{rng.randint(10, 28)} {rng.randint(10, 23)}:{rng.randint(10, 59)}"
+    return f"{time} INFO [{_word(rng)}] GET /{_word(rng)} took {rng.randint(1, 900)} ms, {detail}"
+
+
 GENERATED: dict[str, Maker] = {
     "names": _name,
     "prose": lambda rng: " ".join(
@@ -58,6 +75,9 @@ GENERATED: dict[str, Maker] = {
     "cjk": _cjk,
     "japanese": _japanese,
     "hindi": _hindi,
+    "garbled": _garbled,
+    "html": _html,
+    "logs": _log,
 }
 
 
@@ -73,8 +93,8 @@ def _distinct(name: str, folder: Path | None) -> list[str]:
     return [GENERATED[name](rng) for _ in range(3000 if name == "prose" else 30_000)]
 
 
-def draw(name: str, folder: Path | None, megabytes: float) -> list[str]:
-    """Rows in random order, each a `str` object of its own as in real data."""
+def draw(name: str, folder: Path | None, megabytes: float, count: int | None = None) -> list[str]:
+    """Rows in random order, each a `str` object of its own as in real data. A `count` overrides the size."""
     lines = [line.encode() for line in _distinct(name, folder)]
-    count = round(megabytes * 1e6 * len(lines) / sum(map(len, lines)))
-    return [line.decode() for line in random.Random(0).choices(lines, k=count)]
+    count = count or round(megabytes * 1e6 * len(lines) / sum(map(len, lines)))
+    return [line.decode() for line in random.Random(name).choices(lines, k=count)]

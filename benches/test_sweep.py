@@ -13,17 +13,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
 import textcleanse as tc
-from test_chains import CHAINS
+from columns import FOLD
 from textcleanse.ops.base import KINDS
 
 OPTIONS: dict[str, dict[str, Any]] = {
-    **{kind: {"count": 6} for kind in ("keep_start", "keep_end", "drop_start", "drop_end")},
+    **{kind: {"count": 6} for kind in ("keep_start", "keep_end", "drop_start", "drop_end", "keep_bytes")},
     "before_space": {"count": 1},
     "pad_start": {"count": 20},
     "replace_values": {"values": {"ltd": "Limited", "inc": "Incorporated", "co": "Company"}},
     "remove_values": {"values": ["ltd", "inc", "co"]},
     "regex_replace": {"pattern": "[aа]+", "to": "-"},
     "null_if": {"values": ["", "n/a"]},
+    "require": {"pattern": ".*"},
+    "lookup": {"dictionary": {"ltd": "Limited"}},
     "extract_id": {"format": "AAA0000"},
 }
 OPERATIONS = {kind: {"kind": kind, **OPTIONS.get(kind, {})} for kind in KINDS}
@@ -132,5 +134,5 @@ def test_chain(benchmark: Any, name: str, corpus: str, series: Any) -> None:
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_column_shape(benchmark: Any, shape: str, corpus: str, rows: list[str]) -> None:
-    run = partial(tc.Pipeline(CHAINS["join_key"]), SHAPES[shape](rows))
+    run = partial(tc.Pipeline(FOLD), SHAPES[shape](rows))
     measure(benchmark, run, len(rows), chain="column shapes", corpus=corpus, contestant=shape)
