@@ -4,6 +4,8 @@ import csv
 import gzip
 import json
 import random
+import subprocess
+import sys
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -125,3 +127,11 @@ def test_gzip_of_text_that_hardly_packs(tmp_path):
     (tmp_path / "in.csv.gz").write_bytes(gzip.compress(text[:1000]) + gzip.compress(text[1000:]))
     tc.cleanse_file(tmp_path / "in.csv.gz", tmp_path / "out.csv.gz", [TRIM])
     assert gzip.decompress((tmp_path / "out.csv.gz").read_bytes()) == text
+
+
+def test_a_pipe_does_not_make_a_row_group_of_each_read(tmp_path):
+    text = "name,town\n" + " Ann ,Leeds\n" * 100_000
+    command = [sys.executable, "-m", "textcleanse", "run", "-", "-f", "name", "--do", "trim", "-o", "out.parquet"]
+    subprocess.run(command, input=text.encode(), cwd=tmp_path, check=True)
+    metadata = pq.read_metadata(tmp_path / "out.parquet")
+    assert (metadata.num_rows, metadata.num_row_groups <= 2) == (100_000, True)

@@ -61,8 +61,8 @@ def each_file(
         results.append(result)
         show(0, 0, None)
 
-    for is_small, numbers in groupby(range(len(paths)), lambda number: sizes[number] in _SIDE_BY_SIDE_BYTES):
-        if is_small:
+    for go_together, numbers in groupby(range(len(paths)), lambda number: sizes[number] in _SIDE_BY_SIDE_BYTES):
+        if go_together:
             in_order(numbers, lambda number: work(number, None), finish_next)
         else:
             for number in numbers:

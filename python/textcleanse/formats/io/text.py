@@ -53,6 +53,7 @@ class TextReader:
         self._notes = notes
         self._unread = b""
         self._chunk_bytes = CHUNK_BYTES
+        self._least_bytes = 0
         self._lines = 0
         self._is_after_return = False
         if self.mark:
@@ -76,7 +77,8 @@ class TextReader:
         return text
 
     def size_chunks(self, wanted: int, columns: int) -> None:
-        """Settle how much `more` reads."""
+        """Settle how much `more` reads. For the `wanted` bytes it waits, even on a pipe."""
+        self._least_bytes = wanted
         self._chunk_bytes = max(CHUNK_BYTES, wanted, min(columns * _CHUNK_BYTES_A_COLUMN, _MOST_CHUNK_BYTES))
 
     def line_of(self, rest: bytes) -> int:
@@ -92,9 +94,10 @@ class TextReader:
             )
         parts = [pending, self.read(self._chunk_bytes)]
         wanted = min(len(pending), MAX_VALUE_BYTES + 1 - len(pending))
-        while len(pending) > CHUNK_BYTES and not self.is_done and (wanted := wanted - len(parts[-1])) > 0:
+        wanted = max(wanted if len(pending) > CHUNK_BYTES else 0, self._least_bytes)
+        while not self.is_done and (wanted := wanted - len(parts[-1])) > 0:
             parts.append(self.read())
-        return b"".join(parts) if pending else parts[1]
+        return b"".join(filter(None, parts))
 
     def _read_raw(self, size: int) -> bytes:
         more = self.input.read(size)
