@@ -1,6 +1,9 @@
 //! Turns what goes wrong in Rust into the package's exceptions. Their wording is in `reasons.py`.
 
+use std::collections::TryReserveError;
+
 use arrow_schema::ArrowError;
+use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
 use textcleanse_core::chars::code_points;
 use textcleanse_core::ops::BuildError;
@@ -71,6 +74,17 @@ pub fn unbuildable(what: &str, detail: &str) -> PyErr {
 
 pub fn cleanse_error(message: String) -> PyErr {
     raise("errors", "CleanseError", (message,))
+}
+
+#[cold]
+pub fn no_memory() -> Stop {
+    PyMemoryError::new_err("there is not enough memory for the result").into()
+}
+
+impl From<TryReserveError> for Stop {
+    fn from(_: TryReserveError) -> Self {
+        no_memory()
+    }
 }
 
 impl From<RowFault> for Stop {

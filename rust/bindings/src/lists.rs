@@ -1,14 +1,15 @@
 //! Cleanses a Python list, a batch of its items at a time.
 
+mod cells;
+
 use std::ops::Range;
 
-use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyFloat, PyInt, PyList, PyString};
 use textcleanse_core::simd::{Simd, dispatch};
 use textcleanse_core::{Plan, Source, Tile, Workspace};
 
-use crate::errors::{Failures, Stop, reason};
+use crate::errors::{Failures, Stop, no_memory, reason};
 use crate::numbers::push_float;
 use crate::raw_list::{FreshList, prefetch_item};
 use crate::single::{Staged, cut_directly, only_cuts, stage};
@@ -20,7 +21,7 @@ const BATCH: usize = 128;
 /// How many items early an object is fetched from memory.
 const AHEAD: usize = 32;
 
-/// The results, the rows that are neither text, null nor a plain number, and the failures.
+/// The results, the rows that are left for Python to turn into text, and the failures.
 pub type Cleansed<'py> = (Bound<'py, PyList>, Vec<usize>, Failures);
 
 /// The text of a switch or a number; `Some(None)` for a null, and `None` for what Python must spell.
@@ -35,11 +36,6 @@ fn spell<'py>(value: &Bound<'py, PyAny>) -> Option<Option<Bound<'py, PyString>>>
         push_float(number, &mut text);
     }
     Some((!text.is_empty()).then(|| PyString::new(value.py(), &text)))
-}
-
-#[cold]
-fn no_memory() -> Stop {
-    PyMemoryError::new_err(()).into()
 }
 
 /// A list on its way through a plan.
@@ -64,6 +60,15 @@ impl Source for Waiting<'_, '_> {
 }
 
 pub fn cleanse<'py>(plan: &Plan, values: &Bound<'py, PyList>) -> Result<Cleansed<'py>, Stop> {
+    let (results, mut others, failures) = cleanse_values(plan, values)?;
+    if !others.is_empty() && cells::cleanse(plan, values, &others, &results)? {
+        others.clear();
+    }
+    Ok((results, others, failures))
+}
+
+/// It leaves all that is neither text, null nor a plain number.
+fn cleanse_values<'py>(plan: &Plan, values: &Bound<'py, PyList>) -> Result<Cleansed<'py>, Stop> {
     let (py, len) = (values.py(), values.len());
     let mut run = Run {
         plan,

@@ -6,11 +6,10 @@ use std::iter::repeat_n;
 pub fn push_float(value: impl ryu::Float, out: &mut String) {
     let mut buffer = ryu::Buffer::new();
     let text = buffer.format(value);
-    if text.ends_with("inf") {
-        return out.push_str(text);
-    }
-    let (number, exponent) =
-        text.split_once('e').map_or((text, 0), |(number, power)| (number, power.parse().unwrap_or(0)));
+    let Some(at) = text.bytes().position(|byte| byte == b'e') else {
+        return out.push_str(if text == "-0.0" { "0" } else { text.strip_suffix(".0").unwrap_or(text) });
+    };
+    let (number, exponent) = (&text[..at], text[at + 1..].parse().unwrap_or(0));
     let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
     push_scaled(&[whole, fraction].concat(), fraction.len() as i32 - exponent, out);
 }

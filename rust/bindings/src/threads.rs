@@ -4,6 +4,8 @@
 //! for a `fork` to break.
 
 use std::cell::Cell;
+use std::ops::Range;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -113,6 +115,22 @@ impl Drop for HaltOnPanic<'_> {
 /// Lets Ctrl-C stop work that runs without the GIL.
 pub fn check_signals() -> Result<(), Stop> {
     Python::attach(|py| py.check_signals()).map_err(Stop::Python)
+}
+
+/// What `run_task` makes of each stretch of `step` in `0..count`, in order. All together hold about `bytes` of text.
+pub fn map_ranges<R: Send + Sync>(
+    count: usize,
+    step: usize,
+    bytes: usize,
+    run_task: impl Fn(Range<usize>) -> Result<R, Stop> + Sync,
+) -> Result<Vec<R>, Stop> {
+    let tasks: Vec<_> = (0..count).step_by(step).map(|start| (start, OnceLock::new())).collect();
+    run(&tasks, bytes, |&(start, ref done), _, _| {
+        let result = run_task(start..count.min(start + step))?;
+        done.get_or_init(|| result);
+        Ok(())
+    })?;
+    Ok(tasks.into_iter().filter_map(|(_, done)| done.into_inner()).collect())
 }
 
 /// Runs `tasks`, which hold about `bytes` of text, starting them in order. The error is that of the earliest task.

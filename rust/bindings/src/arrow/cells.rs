@@ -134,7 +134,7 @@ impl TextCells {
         self.0.views().iter().enumerate().filter(move |&(_, &view)| test((view >> 32) as u8)).map(|(row, _)| row)
     }
 
-    /// These cells in the `chosen` rows; elsewhere `others`, or null. No text is copied.
+    /// These cells in the `chosen` rows; elsewhere `others`, or null. Text is copied only to let go of far more.
     pub fn choose(&self, chosen: &BooleanBuffer, others: Option<&Self>) -> ArrowData {
         let nulls = StringViewArray::new_null(if others.is_some() { 0 } else { chosen.len() });
         let (first, second) = (&self.0, others.map_or(&nulls, |others| &others.0));
@@ -154,8 +154,18 @@ impl TextCells {
         let valid = NullBuffer::new(&valid_in(first, chosen) | &valid_in(second, &!chosen));
         let buffers = first.data_buffers().iter().chain(second.data_buffers().iter()).cloned().collect();
         // SAFETY: each view is one of a valid array's, with its buffer's new number.
-        ArrowData::of(Arc::new(unsafe {
+        let mixed = unsafe {
             StringViewArray::new_unchecked(views.collect(), buffers, Some(valid).filter(|nulls| nulls.null_count() > 0))
-        }))
+        };
+        ArrowData::of(Arc::new(if is_wasteful(&mixed) { mixed.gc() } else { mixed }))
     }
+}
+
+/// Whether its buffers hold much more than its rows use. The largest does not count: it is mostly the input's,
+/// such as a file's bytes, and lives on anyway.
+fn is_wasteful(array: &StringViewArray) -> bool {
+    let sizes = array.data_buffers().iter().map(Buffer::len);
+    let held = sizes.clone().sum::<usize>() - sizes.max().unwrap_or(0);
+    let views = array.views().inner().len();
+    held > views && held > views + array.total_buffer_bytes_used()
 }

@@ -10,10 +10,9 @@ use arrow_array::{
 };
 use arrow_buffer::{ArrowNativeType, BooleanBuffer, NullBuffer};
 use arrow_schema::{DataType, Field};
-use foldhash::HashMap;
 use textcleanse_core::{End, Plan};
 
-use super::{Cleansed, first_rows};
+use super::{Cleansed, Groups, first_rows};
 use crate::errors::{Failures, Reason, Stop};
 
 /// What the categories of one dictionary became.
@@ -60,14 +59,12 @@ fn merge(plan: &Plan, categories: &ArrayRef, has_nulls: bool) -> Result<Merged, 
     let field = Field::new("", categories.data_type().clone(), true);
     let Cleansed { chunks, failures } = super::cleanse(plan, &field, std::slice::from_ref(categories))?;
     let for_nulls = Some("").filter(|_| has_nulls && plan.null() == End::Empty);
-    let (mut distinct, mut numbers) = (Vec::new(), HashMap::default());
-    let mut number = |text| {
-        *numbers.entry(text).or_insert_with(|| {
-            distinct.push(text);
-            distinct.len() - 1
-        })
-    };
-    let keys = super::texts(&chunks[0])?.chain([for_nulls]).map(|text| text.map(&mut number)).collect();
+    let results: Vec<_> = super::texts(&chunks[0])?.chain([for_nulls]).collect();
+    let texts: Vec<_> = results.iter().copied().flatten().collect();
+    let groups = Groups::by(texts.len(), texts.iter());
+    let mut numbers = (0..texts.len()).map(|at| groups.of_row(at));
+    let keys = results.iter().map(|result| result.and_then(|_| numbers.next())).collect();
+    let distinct: Vec<_> = groups.firsts.iter().map(|&first| texts[first]).collect();
     let categories: ArrayRef = match chunks[0].data_type() {
         DataType::Utf8 => Arc::new(StringArray::from(distinct)),
         DataType::LargeUtf8 => Arc::new(LargeStringArray::from(distinct)),

@@ -6,6 +6,8 @@ mod capsules;
 mod cells;
 mod children;
 mod dictionaries;
+#[allow(unsafe_code)]
+mod fixed_width;
 mod groups;
 mod nested;
 #[allow(unsafe_code)]
@@ -14,6 +16,8 @@ mod offsets;
 mod segments;
 #[allow(unsafe_code)]
 mod shared_buffer;
+#[allow(unsafe_code)]
+mod spelled;
 mod spelling;
 mod text;
 #[allow(unsafe_code)]
@@ -21,12 +25,14 @@ mod view_bits;
 #[allow(unsafe_code)]
 mod views;
 
+use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, BooleanArray, StringViewArray, new_empty_array, new_null_array};
 use arrow_buffer::BooleanBuffer;
-use arrow_schema::{DataType, Field, FieldRef};
+use arrow_schema::{ArrowError, DataType, Field, FieldRef};
+use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{PyBytes, PyCapsule};
@@ -70,8 +76,41 @@ impl ArrowData {
 
     /// This text column in the rows of `bitmap`; elsewhere `others`, or null.
     fn choose(&self, bitmap: &[u8], others: Option<&Self>) -> PyResult<Self> {
-        let (chosen, others) = (TextCells::new(self)?, others.map(TextCells::new).transpose()?);
-        Ok(chosen.choose(&BooleanBuffer::new(bitmap.into(), 0, self.__len__()), others.as_ref()))
+        let chosen = BooleanBuffer::new(bitmap.into(), 0, self.__len__());
+        let lengths = |data: &Self| data.chunks.iter().map(Array::len).collect::<Vec<_>>();
+        if others.is_some_and(|others| lengths(others) != lengths(self)) {
+            return Ok(TextCells::new(self)?.choose(&chosen, others.map(TextCells::new).transpose()?.as_ref()));
+        }
+        // Joining the chunks would copy both columns' views once more.
+        let cells = |data: &Self, index: usize| TextCells::new(&Self::of(data.chunks[index].clone()));
+        let mut chunks = Vec::new();
+        for (index, first) in first_rows(&self.chunks).into_iter().enumerate() {
+            let (ours, theirs) = (cells(self, index)?, others.map(|others| cells(others, index)).transpose()?);
+            chunks.extend(ours.choose(&chosen.slice(first, ours.len()), theirs.as_ref()).chunks);
+        }
+        Ok(self.with_chunks(chunks))
+    }
+
+    /// This column with nulls outside the rows of `bitmap`. No value is copied.
+    fn only_in(&self, bitmap: &[u8]) -> PyResult<Self> {
+        let others = !&BooleanBuffer::new(bitmap.into(), 0, self.__len__());
+        Ok(self.masked(&others, arrow_select::nullif::nullif)?)
+    }
+
+    /// A column of the code points in `codes`, where each row has `width` of them and is filled up with zeros.
+    #[staticmethod]
+    fn from_fixed_width(py: Python, codes: PyBuffer<u32>, width: NonZeroUsize) -> PyResult<Self> {
+        Ok(Self::of(py.detach(|| fixed_width::read(&codes, width.get()))?))
+    }
+
+    /// The reverse of `from_fixed_width`, into `codes` that are all zero. False if a row is longer than `width`.
+    fn to_fixed_width(&self, py: Python, codes: PyBuffer<u32>, width: NonZeroUsize) -> PyResult<bool> {
+        Ok(py.detach(|| fixed_width::write(&self.in_one_chunk()?, &codes, width.get()))?)
+    }
+
+    #[getter]
+    fn null_count(&self) -> usize {
+        self.chunks.iter().map(Array::logical_null_count).sum()
     }
 
     /// The column of any Arrow producer.
@@ -173,6 +212,22 @@ impl ArrowData {
     fn with_chunks(&self, chunks: Vec<ArrayRef>) -> Self {
         let field = Field::new(self.field.name(), chunks[0].data_type().clone(), true);
         Self::new(field.with_dict_is_ordered(self.field.dict_is_ordered().unwrap_or(false)), chunks)
+    }
+
+    /// Only these rows.
+    pub fn filtered(&self, rows: &BooleanBuffer) -> Result<Self, Stop> {
+        self.masked(rows, arrow_select::filter::filter)
+    }
+
+    /// Runs `kernel` on each chunk and its part of `mask`.
+    fn masked(
+        &self,
+        mask: &BooleanBuffer,
+        kernel: fn(&dyn Array, &BooleanArray) -> Result<ArrayRef, ArrowError>,
+    ) -> Result<Self, Stop> {
+        let parts = self.chunks.iter().zip(first_rows(&self.chunks));
+        let chunks = parts.map(|(chunk, first)| kernel(chunk, &mask.slice(first, chunk.len()).into()));
+        Ok(self.with_chunks(chunks.collect::<Result<_, _>>()?))
     }
 
     fn in_one_chunk(&self) -> Result<ArrayRef, Stop> {

@@ -30,15 +30,15 @@ pub struct OffsetsJob<'a, I: OffsetSizeTrait, O> {
 }
 
 impl<'a, I: OffsetSizeTrait, O: OffsetSizeTrait> OffsetsJob<'a, I, O> {
-    pub fn new(input: &'a GenericStringArray<I>) -> Self {
-        Self {
+    pub fn new(input: &'a GenericStringArray<I>) -> Result<Self, Stop> {
+        Ok(Self {
             input,
-            offsets: SharedBuffer::new(input.len() + 1),
-            values: RwLock::new(SharedBuffer::new(0)),
+            offsets: SharedBuffer::new(input.len() + 1)?,
+            values: RwLock::new(SharedBuffer::new(0)?),
             rows_placed: AtomicUsize::new(0),
             bytes_placed: AtomicUsize::new(0),
             rows_written: AtomicUsize::new(0),
-        }
+        })
     }
 
     fn weight_before(&self, row: usize) -> usize {
@@ -94,17 +94,33 @@ impl<'a, I: OffsetSizeTrait, O: OffsetSizeTrait> OffsetsJob<'a, I, O> {
         let start = self.bytes_placed.load(Ordering::Relaxed);
         let end = start + len;
         O::from_usize(end).ok_or(Stop::Overflow)?;
-        // Growing early, to what the rows so far predict, spares a copy of a full buffer later.
-        // Pages that are never written cost nothing.
-        let (done, to_come) = (self.weight_before(rows.end), self.weight() - self.weight_before(rows.end));
-        let predicted = end + (to_come as f64 * (end as f64 / done as f64).clamp(1.0, 8.0)) as usize;
-        if predicted > self.values.read().unwrap_or_else(PoisonError::into_inner).len() {
-            let spare = if to_come == 0 { 0 } else { predicted / 8 };
-            self.values.write().unwrap_or_else(PoisonError::into_inner).grow(predicted + spare, start);
-        }
+        self.make_room(rows.end, start..end)?;
         self.bytes_placed.store(end, Ordering::Relaxed);
         self.rows_placed.store(rows.end, Ordering::Release);
         Ok(Some(start))
+    }
+
+    /// Grows the values to hold `bytes`, with which the first `rows` rows end.
+    ///
+    /// Growing early, to what those rows predict, spares a copy of a full buffer later.
+    /// Pages that are never written cost nothing.
+    fn make_room(&self, rows: usize, bytes: Range<usize>) -> Result<(), Stop> {
+        let done = self.weight_before(rows);
+        let to_come = self.weight() - done;
+        // The first few rows may be unlike the rest.
+        let most_growth = if done < to_come / 16 { 8.0 } else { f64::INFINITY };
+        let growth = (bytes.end as f64 / done as f64).clamp(1.0, most_growth);
+        let predicted = bytes.end + (to_come as f64 * growth) as usize;
+        if predicted <= self.values.read().unwrap_or_else(PoisonError::into_inner).len() {
+            return Ok(());
+        }
+        let spare = if to_come == 0 { 0 } else { predicted / 8 };
+        let mut values = self.values.write().unwrap_or_else(PoisonError::into_inner);
+        // A guess that memory cannot hold may still be wrong.
+        if values.grow(predicted + spare, bytes.start).is_err() && bytes.end > values.len() {
+            values.grow(bytes.end + bytes.end / 4, bytes.start)?;
+        }
+        Ok(())
     }
 }
 
@@ -158,6 +174,7 @@ impl<I: OffsetSizeTrait, O: OffsetSizeTrait> Job for OffsetsJob<'_, I, O> {
         plan.run(self, if is_cut { 0..0 } else { rows.clone() }, work, |first, results| {
             rejects.note(first, results);
             let (start, offsets) = (staged.len(), &mut offsets[first - rows.start..]);
+            staged.reserve(results.tile.len())?;
             results.join(plan.level(), staged);
             dispatch!(plan.level(), _ => {
                 for (row, (offset, &end)) in offsets.iter_mut().zip(results.ends).enumerate() {

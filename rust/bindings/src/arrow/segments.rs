@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use arrow_buffer::Buffer;
 
 use super::shared_buffer::SharedBuffer;
+use crate::errors::Stop;
 
 /// A view's offset has 31 bits.
 const MOST_BYTES: usize = 1 << 30;
@@ -29,20 +30,20 @@ impl Segments {
         Self { taken: Mutex::default(), first_number, expected_bytes }
     }
 
-    pub fn take(&self, len: usize) -> Place<'_> {
+    pub fn take(&self, len: usize) -> Result<Place<'_>, Stop> {
         let mut taken = self.taken.lock().unwrap_or_else(PoisonError::into_inner);
         if taken.last().is_none_or(|(buffer, used)| buffer.len() - used < len) {
             // Pages that are never written cost nothing, so the guess is generous.
             let so_far: usize = taken.iter().map(|(_, used)| used).sum();
             let guess = self.expected_bytes.saturating_sub(so_far).max(so_far / 4);
-            taken.push((SharedBuffer::new((guess + guess / 8).min(MOST_BYTES).max(len)), 0));
+            taken.push((SharedBuffer::new((guess + guess / 8).min(MOST_BYTES).max(len))?, 0));
         }
         let number = (self.first_number + taken.len() - 1) as u32;
         let (buffer, used) = taken.last_mut().expect("there is one with room");
         let start = std::mem::replace(used, *used + len);
         // SAFETY: this stretch is given out once, and a buffer's memory neither moves nor goes while `self` lives.
         let bytes = unsafe { &mut *std::ptr::from_mut(buffer.part(start..start + len)) };
-        Place { bytes, number, start }
+        Ok(Place { bytes, number, start })
     }
 
     /// # Safety

@@ -4,15 +4,20 @@ use std::cell::UnsafeCell;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
+use crate::errors::Stop;
+
 pub struct SharedBuffer<T>(Box<[UnsafeCell<MaybeUninit<T>>]>);
 
 // SAFETY: the only access through a shared reference is `part`, whose callers keep to separate ranges.
 unsafe impl<T: Send> Sync for SharedBuffer<T> {}
 
 impl<T: Copy> SharedBuffer<T> {
-    pub fn new(len: usize) -> Self {
-        // SAFETY: a `MaybeUninit` needs no initialising.
-        Self(unsafe { Box::new_uninit_slice(len).assume_init() })
+    pub fn new(len: usize) -> Result<Self, Stop> {
+        let mut cells = Vec::new();
+        cells.try_reserve_exact(len)?;
+        // SAFETY: there is room for `len`, and a `MaybeUninit` needs no initialising.
+        unsafe { cells.set_len(len) };
+        Ok(Self(cells.into_boxed_slice()))
     }
 
     pub fn len(&self) -> usize {
@@ -29,11 +34,12 @@ impl<T: Copy> SharedBuffer<T> {
     }
 
     /// Moves the first `used` items into a buffer of `len`.
-    pub fn grow(&mut self, len: usize, used: usize) {
-        let grown = Self::new(len);
+    pub fn grow(&mut self, len: usize, used: usize) -> Result<(), Stop> {
+        let grown = Self::new(len)?;
         // SAFETY: both buffers are ours alone.
         unsafe { grown.part(0..used).copy_from_slice(self.part(0..used)) };
         *self = grown;
+        Ok(())
     }
 
     /// # Safety

@@ -3,14 +3,16 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use arrow_array::builder::LargeStringBuilder;
 use arrow_array::cast::AsArray;
 use arrow_array::timezone::Tz;
 use arrow_array::types::*;
 use arrow_array::{Array, ArrayRef, StringArray, downcast_integer_array, downcast_temporal_array};
+use arrow_buffer::BooleanBuffer;
 use arrow_schema::{DataType, TimeUnit};
-use chrono::{NaiveDateTime, NaiveTime, Offset, Timelike};
+use arrow_select::nullif::nullif;
+use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime, Offset, Timelike};
 
+use super::spelled::column_of;
 use crate::errors::{Stop, cleanse_error};
 use crate::numbers::{push_float, push_scaled};
 
@@ -25,7 +27,14 @@ pub fn spell(array: &ArrayRef) -> Result<ArrayRef, Stop> {
     };
     match array.data_type() {
         Null => Ok(Arc::new(StringArray::new_null(array.len()))),
-        Boolean => each(array, |row, out| write!(out, "{}", array.as_boolean().value(row)).ok()),
+        Boolean => {
+            let flags = array.as_boolean();
+            each(array, |row, out| out.write_str(if flags.value(row) { "true" } else { "false" }).ok())
+        }
+        Date32 => {
+            let days = array.as_primitive::<Date32Type>();
+            each(array, |row, out| push_date(NaiveDate::from_epoch_days(days.value(row))?, out))
+        }
         Float16 => floats::<Float16Type, _>(array, |value| value.to_f32()),
         Float32 => floats::<Float32Type, _>(array, |value| value),
         Float64 => floats::<Float64Type, _>(array, |value| value),
@@ -53,9 +62,9 @@ pub fn spell(array: &ArrayRef) -> Result<ArrayRef, Stop> {
                 _ => unreachable!("a timestamp is temporal")
             )
         }
-        kind @ (Date32 | Date64 | Time32(_) | Time64(_) | Timestamp(..)) => downcast_temporal_array!(
+        kind @ (Date64 | Time32(_) | Time64(_) | Timestamp(..)) => downcast_temporal_array!(
             array => each(array, |row, out| match kind {
-                Date32 | Date64 => write!(out, "{}", array.value_as_date(row)?).ok(),
+                Date64 => push_date(array.value_as_date(row)?, out),
                 Timestamp(..) => push_datetime(array.value_as_datetime(row)?, out),
                 _ => push_time(array.value_as_time(row)?, out),
             }),
@@ -69,21 +78,24 @@ pub fn spell(array: &ArrayRef) -> Result<ArrayRef, Stop> {
 }
 
 /// `push` spells one row. It writes nothing for a null, and returns `None` for a value out of range.
-fn each(array: &dyn Array, mut push: impl FnMut(usize, &mut String) -> Option<()>) -> Result<ArrayRef, Stop> {
-    let (mut texts, mut text) = (LargeStringBuilder::with_capacity(array.len(), 0), String::new());
-    for row in 0..array.len() {
-        text.clear();
-        if array.is_valid(row) && push(row, &mut text).is_none() {
-            return Err(cleanse_error(format!("a value of type {} is out of range", array.data_type())).into());
+fn each(array: &dyn Array, push: impl Fn(usize, &mut String) -> Option<()> + Sync) -> Result<ArrayRef, Stop> {
+    /// Spelling a value takes about as long as cleansing this many bytes.
+    const BYTES_PER_ROW: usize = 64;
+    let nulls = array.nulls();
+    let texts = column_of(array.len(), BYTES_PER_ROW, |row, out| {
+        if nulls.is_some_and(|nulls| nulls.is_null(row)) || push(row, out).is_some() {
+            return Ok(());
         }
-        texts.append_option(Some(&text).filter(|text| !text.is_empty()));
-    }
-    Ok(Arc::new(texts.finish()))
+        Err(cleanse_error(format!("a value of type {} is out of range", array.data_type())).into())
+    })?;
+    let offsets = texts.value_offsets();
+    let is_spelt = BooleanBuffer::collect_bool(texts.len(), |row| offsets[row] < offsets[row + 1]);
+    Ok(if is_spelt.count_set_bits() == texts.len() { Arc::new(texts) } else { nullif(&texts, &(!&is_spelt).into())? })
 }
 
 fn floats<T: ArrowPrimitiveType, F: ryu::Float + Into<f64>>(
     array: &dyn Array,
-    widen: fn(T::Native) -> F,
+    widen: impl Fn(T::Native) -> F + Sync,
 ) -> Result<ArrayRef, Stop> {
     let values = array.as_primitive::<T>();
     each(array, |row, out| {
@@ -103,13 +115,37 @@ fn decimals<T: DecimalType<Native: ToString>>(array: &dyn Array, scale: i8) -> R
     })
 }
 
+fn push_date(date: NaiveDate, out: &mut String) -> Option<()> {
+    let Ok(year @ ..10_000) = u32::try_from(date.year()) else { return write!(out, "{date}").ok() };
+    push_two_digits(year / 100, out);
+    push_three_pairs([year % 100, date.month(), date.day()], '-', out);
+    Some(())
+}
+
+/// As in `23:59:07`. It is several times as fast as `write!`.
+#[inline(always)]
+fn push_three_pairs([first, second, third]: [u32; 3], separator: char, out: &mut String) {
+    push_two_digits(first, out);
+    out.push(separator);
+    push_two_digits(second, out);
+    out.push(separator);
+    push_two_digits(third, out);
+}
+
+#[inline(always)]
+fn push_two_digits(number: u32, out: &mut String) {
+    out.push(char::from(b'0' + (number / 10 % 10) as u8));
+    out.push(char::from(b'0' + (number % 10) as u8));
+}
+
 fn push_datetime(moment: NaiveDateTime, out: &mut String) -> Option<()> {
-    write!(out, "{}T", moment.date()).ok()?;
+    push_date(moment.date(), out)?;
+    out.push('T');
     push_time(moment.time(), out)
 }
 
 fn push_time(time: NaiveTime, out: &mut String) -> Option<()> {
-    write!(out, "{}", time.with_nanosecond(0)?).ok()?;
+    push_three_pairs([time.hour(), time.minute(), time.second()], ':', out);
     match time.nanosecond() {
         0 => Some(()),
         nanoseconds if nanoseconds % 1000 == 0 => write!(out, ".{:06}", nanoseconds / 1000).ok(),

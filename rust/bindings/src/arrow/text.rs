@@ -52,8 +52,12 @@ pub fn cleanse(plan: &Plan, chunks: &[ArrayRef]) -> Result<Cleansed, Stop> {
     }
 }
 
-fn run<'a, J: Job>(plan: &Plan, chunks: &'a [ArrayRef], job: impl Fn(&'a ArrayRef) -> J) -> Result<Cleansed, Stop> {
-    let jobs: Vec<_> = chunks.iter().map(|chunk| (job(chunk), Rejects::new(plan))).collect();
+fn run<'a, J: Job>(
+    plan: &Plan,
+    chunks: &'a [ArrayRef],
+    job: impl Fn(&'a ArrayRef) -> Result<J, Stop>,
+) -> Result<Cleansed, Stop> {
+    let jobs = chunks.iter().map(|chunk| Ok((job(chunk)?, Rejects::new(plan)))).collect::<Result<Vec<_>, Stop>>()?;
     let first_rows = first_rows(chunks);
     let mut tasks = Vec::new();
     for (index, (job, _)) in jobs.iter().enumerate() {

@@ -33,21 +33,22 @@ pub struct ViewsJob<'a> {
 }
 
 impl<'a> ViewsJob<'a> {
-    pub fn new(plan: &Plan, input: &'a StringViewArray) -> Self {
+    pub fn new(plan: &Plan, input: &'a StringViewArray) -> Result<Self, Stop> {
         let data = input.data_buffers();
         let sample = input.views().iter().step_by(input.len() / 64 + 1).map(|&view| view as u32 as usize);
         let mean_length = sample.clone().sum::<usize>() / sample.len().max(1);
+        let valid_rows = input.len() - input.null_count();
         let kept = if plan.cuts_only_up_to().is_some() { &data[..] } else { &[] };
-        Self {
+        Ok(Self {
             input,
             sources: [input.views().inner().as_slice()].into_iter().chain(data.iter().map(Buffer::as_slice)).collect(),
             mean_length,
-            views: SharedBuffer::new(input.len()),
+            views: SharedBuffer::new(input.len())?,
             kept,
-            segments: Segments::new(kept.len(), input.len() * (mean_length + 1)),
+            segments: Segments::new(kept.len(), valid_rows * mean_length + input.len()),
             any_long: AtomicBool::new(false),
             rows_written: AtomicUsize::new(0),
-        }
+        })
     }
 
     /// The bytes from a row's text onwards, and the text's length. Short and long rows mix, so it does not branch.
@@ -87,19 +88,20 @@ impl<'a> ViewsJob<'a> {
     }
 
     /// Writes one tile's views, and the text that they point to.
-    fn write(&self, plan: &Plan, rows: Rows, spare: &mut Tile, out: &mut [MaybeUninit<u128>]) {
+    fn write(&self, plan: &Plan, rows: Rows, spare: &mut Tile, out: &mut [MaybeUninit<u128>]) -> Result<(), Stop> {
         // Where a third of the text fits its views, only the other rows are worth keeping.
         let are_short = rows.tile.len() < 2 * INLINE * out.len();
         let long = if are_short { dispatch!(plan.level(), _ => long_bytes(rows)) } else { rows.tile.len() };
         let is_sparse = 3 * long < 2 * rows.tile.len();
         let len = if is_sparse { long } else { rows.tile.len() };
-        let place = self.segments.take(len);
+        let place = self.segments.take(len)?;
         dispatch!(plan.level(), simd => write_all(simd, rows, place.number, place.start, out));
         if is_sparse {
             spare.truncate(0);
             dispatch!(plan.level(), _ => keep_long_rows(rows, place.number, place.start, spare, out));
         }
         fill(place.bytes, if is_sparse { spare.text() } else { rows.tile.text() });
+        Ok(())
     }
 }
 
@@ -148,8 +150,7 @@ impl Job for ViewsJob<'_> {
             let Memory { work, staged } = memory;
             plan.run(self, rows.clone(), work, |first, results| {
                 rejects.note(first, results);
-                self.write(plan, results, staged, &mut out[first - rows.start..][..results.ends.len()]);
-                Ok::<(), Stop>(())
+                self.write(plan, results, staged, &mut out[first - rows.start..][..results.ends.len()])
             })?;
         }
         self.rows_written.fetch_add(rows.len(), Relaxed);

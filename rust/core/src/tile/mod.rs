@@ -5,6 +5,7 @@
 
 mod rows;
 
+use std::collections::TryReserveError;
 use std::ops::Range;
 
 pub use rows::{Complaint, Row, Rows};
@@ -66,6 +67,11 @@ pub struct Tile {
     len: usize,
 }
 
+/// The size that a tile grows to when it needs `least` bytes.
+fn with_spare(least: usize) -> usize {
+    (least + least / 8).next_multiple_of(4096)
+}
+
 impl Tile {
     /// A tile and its result stay in the CPU's nearest caches.
     pub const BYTES: usize = 10 << 10;
@@ -113,7 +119,7 @@ impl Tile {
         #[cold]
         #[inline(never)]
         fn grow(bytes: &mut Vec<u8>, least: usize) {
-            let len = (least + least / 8).next_multiple_of(4096);
+            let len = with_spare(least);
             bytes.reserve_exact(len - bytes.len());
             bytes.resize(len, 0);
         }
@@ -122,6 +128,15 @@ impl Tile {
             grow(&mut self.bytes, least);
         }
         &mut self.bytes[self.len..]
+    }
+
+    /// Sees to it that `room(count)` needs no more memory.
+    pub fn reserve(&mut self, count: usize) -> Result<(), TryReserveError> {
+        let least = self.len + count + 2 * BLOCK;
+        if least > self.bytes.len() {
+            self.bytes.try_reserve_exact(with_spare(least) - self.bytes.len())?;
+        }
+        Ok(())
     }
 
     #[inline(always)]
