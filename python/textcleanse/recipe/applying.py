@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
-from typing import Any, NamedTuple, Self
+from itertools import islice
+from typing import Any, Self
 
 from textcleanse.batches import intake
 from textcleanse.batches.paths import Record
 from textcleanse.batches.records import RecordBatch
 from textcleanse.batches.table import TableBatch
 from textcleanse.errors import CleanseError, ConfigError, brief
-from textcleanse.libraries.base import Buildable, Lazy, Table, Work
+from textcleanse.libraries.base import Buildable, Cleanser, Lazy, Table, Work
 from textcleanse.libraries.registry import adapter
-from textcleanse.pipeline.default import Pipeline
 from textcleanse.pipeline.estimator import Transformer
-from textcleanse.recipe.rules import Cleanse, ColumnNames, Rename, Rule
+from textcleanse.recipe.plain import cleansed, plain_rules
+from textcleanse.recipe.rules import ColumnNames, Rename, Rule
 from textcleanse.recipe.run import Run
 from textcleanse.settings import ID_SAMPLE_ROWS
 
@@ -23,34 +23,16 @@ from textcleanse.settings import ID_SAMPLE_ROWS
 _RECORDS_PER_BATCH = 2048
 
 
-class _PlainWrite(NamedTuple):
-    field: str
-    target: str
-    pipeline: Pipeline
-
-
 class Rules(Transformer):
     def __init__(self, rules: Sequence[Rule]) -> None:
         self.rules = tuple(rules)
         self.detects = any(rule.detects for rule in rules)
-        writes = list(map(_plain_writes, rules))
-        # Empty unless there is no more to the rules than these, while they succeed.
-        self._plain_writes = list(chain.from_iterable(writes)) if all(writes) else []
+        self._plain = plain_rules(rules)
 
     def __call__(self, data: Any, *, connection: object = None) -> Any:
         """Cleanse a table, one record, or a list or an iterator of records, and return the same kind."""
-        if type(data) is dict and self._plain_writes:
-            # A batch costs microseconds a rule. Where rules only map text at the top level, one record needs none.
-            record = data.copy()
-            try:
-                for field, target, pipeline in self._plain_writes:
-                    if type(value := record[field]) is not str:
-                        break
-                    record[target] = pipeline(value)
-                else:
-                    return record
-            except (KeyError, CleanseError):
-                pass
+        if self._plain and (record := cleansed(data, self._plain)) is not None:
+            return record
         if isinstance(data, Mapping):
             return self._on_record(data)
         if adapter(data, Buildable):
@@ -71,17 +53,26 @@ class Rules(Transformer):
 
     def _on_records(self, records: Iterable[object]) -> Iterable[Record]:
         if not isinstance(records, list | tuple):
-            # One at a time, so that none is held back.
-            return (record for batch in self._batches(records, 1) for record in batch)
+            return self._one_by_one(records)
         results: list[Record] = []
         for batch in self._batches(records, _RECORDS_PER_BATCH):
             results += batch
         return tuple(results) if isinstance(records, tuple) else results
 
-    def _batches(self, records: Iterable[object], size: int) -> Iterator[list[Record]]:
+    def _one_by_one(self, records: Iterable[object]) -> Iterator[Record]:
+        """No record is held back, except for a sample."""
+        if not (plain := self._plain):
+            for batch in self._batches(records, 1):
+                yield from batch
+            return
+        for row, given in enumerate(records):
+            record = cleansed(given, plain)
+            yield next(self._batches([given], 1, row))[0] if record is None else record
+
+    def _batches(self, records: Iterable[object], size: int, done: int = 0) -> Iterator[list[Record]]:
+        """`done` records came before these."""
         run = Run(self.rules)
         remaining = iter(records)
-        done = 0
         while taken := list(islice(remaining, ID_SAMPLE_ROWS if run.needs_sample else size)):
             try:
                 batch = RecordBatch(taken)
@@ -109,22 +100,19 @@ class Rules(Transformer):
         empty = lazy.head(table, 0)
         dry_run = rules.on_batch(empty)
         touched = sorted(position for position in dry_run.touched if position is not None)
-        [only] = rules._plain_writes if len(rules._plain_writes) == 1 else [None]
-        is_one_column = only and len(touched) == 1 and only.field in dry_run.library.names(empty)
-        only_pipeline = only.pipeline if only and is_one_column else None
+        only_pipeline = rules._only_pipeline(dry_run.library.names(empty)) if len(touched) == 1 else None
         renames = any(isinstance(rule.action, Rename | ColumnNames) for rule in rules.rules)
         work = Work(rules.on_table, dry_run.finish(), dry_run.parts(), touched, only_pipeline, renames)
         return lazy.map(table, work, connection)
 
+    def _only_pipeline(self, names: list[str]) -> Cleanser | None:
+        """The pipeline, if all that the rules do is to run it on one of these columns."""
+        if len(self._plain) != 1:
+            return None
+        [rule] = self._plain
+        fields = [field for field, _ in rule.writes or ()]
+        return rule.pipeline if not rule.holds_in and len(fields) == 1 and fields[0] in names else None
+
     def resolve(self, sample: Table) -> Self:
         """These rules with nothing left to detect."""
         return self
-
-
-def _plain_writes(rule: Rule) -> list[_PlainWrite]:
-    action = rule.action
-    if not isinstance(action, Cleanse) or rule.condition or rule.on_success or action.new_columns or action.extract_id:
-        return []
-    if action.is_wildcard or "." in (action.target or ""):
-        return []
-    return [_PlainWrite(field, action.target or field, action.pipeline) for field in action.fields]

@@ -73,6 +73,8 @@ class Condition:
             detail = detail if detail.isprintable() else ascii(detail)
             raise ConfigError(_MISTAKES[mistake].format(source=self._shown, detail=detail)) from None
         self._reads = [Read(*read) for read in self._compiled.reads()]
+        # For one record. It gives None where it takes `evaluate` to tell.
+        self.holds_in = self._compiled.holds_in
 
     def sources(self, batch: Batch) -> list[Source]:
         """One for each read. In a table, it is an error if a column is missing or has the wrong type."""

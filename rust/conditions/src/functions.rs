@@ -20,7 +20,7 @@ pub const IS_UNEQUAL: &str = "!=";
 pub const IS_IN: &str = "in";
 const MATCHES: &str = "matches";
 /// No condition can call it by this name.
-const TRIM_IF_TEXT: &str = "trim?";
+pub const TRIM_IF_TEXT: &str = "trim?";
 /// A pattern is mostly a literal. One that comes from a column must not fill the memory.
 const MOST_PATTERNS: usize = 256;
 

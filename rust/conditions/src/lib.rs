@@ -6,12 +6,14 @@
 //! | Each field in the syntax tree becomes a variable, which tells what the condition reads | `fields` |
 //! | Text that is compared with a number is found before any row is read, where the types are known | `kinds` |
 //! | Otherwise the comparison fails in its row | `functions` |
+//! | Plain comparisons of plain values are decided without the interpreter | `shortcut` |
 
 mod fields;
 mod functions;
 mod kinds;
 mod names;
 mod re2;
+mod shortcut;
 
 use cel::common::ast::Expr;
 use cel::common::value::{CowVal, Val};
@@ -21,6 +23,7 @@ use cel::{Context, IdedExpr};
 pub use cel::common::types;
 pub use fields::Read;
 pub use kinds::Kind;
+pub use shortcut::{Block, Decided, Scalar};
 
 /// A field's value in one row.
 pub type Value<'a> = Box<dyn Val + 'a>;
@@ -40,6 +43,7 @@ pub enum Mistake {
 pub struct Condition {
     tree: IdedExpr,
     reads: Vec<Read>,
+    shortcut: Option<shortcut::Test>,
 }
 
 impl Condition {
@@ -49,7 +53,7 @@ impl Condition {
             Mistake::Syntax(errors.errors.first().map_or_else(String::new, |error| names::reveal(&error.msg)))
         })?;
         let reads = fields::replace(&mut tree)?;
-        let condition = Self { tree, reads };
+        let condition = Self { shortcut: shortcut::Test::of(&tree.expr), tree, reads };
         match condition.kind(&[])? {
             Kind::Boolean | Kind::Unknown => Ok(condition),
             _ => Err(Mistake::NotBoolean),
@@ -63,6 +67,16 @@ impl Condition {
     /// The kind of its result, if the first of its reads have these kinds.
     pub fn kind(&self, of_reads: &[Kind]) -> Result<Kind, Mistake> {
         kinds::infer(&self.tree, of_reads)
+    }
+
+    /// Whether `decide` can decide any row.
+    pub fn has_shortcut(&self) -> bool {
+        self.shortcut.is_some()
+    }
+
+    /// What `holds` would say, for the rows where that is quick to tell.
+    pub fn decide(&self, block: Block) -> Decided {
+        self.shortcut.as_ref().map_or_else(Decided::default, |test| test.decide(block))
     }
 
     /// Whether it holds, or why that cannot be said. There is one of `values` for each of its reads.

@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Float32Type, Float64Type};
-use arrow_array::{Array, ArrayRef, GenericListArray, OffsetSizeTrait, downcast_integer_array};
+use arrow_array::{Array, ArrayAccessor, ArrayRef, GenericListArray, OffsetSizeTrait, downcast_integer_array};
 use arrow_buffer::{ArrowNativeType, NullBuffer};
 use arrow_schema::{DataType, Field};
-use textcleanse_conditions::Value;
 use textcleanse_conditions::types::{CelBool, CelInt, CelList, CelNull, CelString, CelUInt};
+use textcleanse_conditions::{Scalar, Value};
 
-use super::{map, number};
+use super::{float, map, number};
 use crate::arrow::{first_rows, spell};
 use crate::errors::Stop;
 
@@ -43,6 +43,17 @@ impl ArrowValues {
     pub fn get(&self, row: usize) -> Value<'_> {
         let index = self.first_rows.partition_point(|&first| first <= row) - 1;
         self.chunks[index].get(row - self.first_rows[index])
+    }
+
+    /// Appends the values in `rows`.
+    pub fn scalars<'a>(&'a self, mut rows: Range<usize>, out: &mut Vec<Scalar<'a>>) {
+        while !rows.is_empty() {
+            let next = self.first_rows.partition_point(|&first| first <= rows.start);
+            let first = self.first_rows[next - 1];
+            let end = self.first_rows.get(next).map_or(rows.end, |&end| end.min(rows.end));
+            self.chunks[next - 1].scalars(rows.start - first..end - first, out);
+            rows.start = end;
+        }
     }
 }
 
@@ -104,6 +115,21 @@ impl Chunk {
         Ok(Self { nulls: array.logical_nulls(), layout })
     }
 
+    fn scalars<'a>(&'a self, rows: Range<usize>, out: &mut Vec<Scalar<'a>>) {
+        let start = out.len();
+        let is_null = |row: usize| self.nulls.as_ref().is_some_and(|nulls| nulls.is_null(row));
+        match &self.layout {
+            Layout::Flat(array) => flat_scalars(array.as_ref(), rows.clone(), out),
+            Layout::Coded { keys, categories } if !keys.is_empty() => {
+                keys[rows.clone()].iter().for_each(|&key| categories.scalars(key..key + 1, out));
+            }
+            _ => out.resize(start + rows.len(), Scalar::Other),
+        }
+        if self.nulls.is_some() {
+            rows.zip(&mut out[start..]).filter(|(row, _)| is_null(*row)).for_each(|(_, value)| *value = Scalar::Null);
+        }
+    }
+
     fn get(&self, row: usize) -> Value<'_> {
         let inside = |offsets: &[usize]| -> Range<usize> { offsets[row]..offsets[row + 1] };
         match &self.layout {
@@ -120,6 +146,28 @@ impl Chunk {
                 .map(|(name, column)| (Box::new(CelString::from(name.as_str())) as Value, column.get(row)))),
         }
     }
+}
+
+/// What lies under a null is appended too.
+fn flat_scalars<'a>(array: &'a dyn Array, rows: Range<usize>, out: &mut Vec<Scalar<'a>>) {
+    fn each<'a, A: ArrayAccessor>(
+        array: A,
+        rows: Range<usize>,
+        out: &mut Vec<Scalar<'a>>,
+        scalar: impl Fn(A::Item) -> Scalar<'a>,
+    ) {
+        out.extend(rows.map(|row| scalar(array.value(row))));
+    }
+    downcast_integer_array!(
+        array => each(array, rows, out, |whole| whole.to_i64().map_or(Scalar::Other, Scalar::Whole)),
+        DataType::Boolean => each(array.as_boolean(), rows, out, Scalar::Boolean),
+        DataType::Float32 => each(array.as_primitive::<Float32Type>(), rows, out, |number| float(number.into())),
+        DataType::Float64 => each(array.as_primitive::<Float64Type>(), rows, out, float),
+        DataType::Utf8 => each(array.as_string::<i32>(), rows, out, Scalar::Text),
+        DataType::LargeUtf8 => each(array.as_string::<i64>(), rows, out, Scalar::Text),
+        DataType::Utf8View => each(array.as_string_view(), rows, out, Scalar::Text),
+        _ => out.extend(rows.map(|_| Scalar::Other)),
+    )
 }
 
 fn single(array: &dyn Array, row: usize) -> Value<'_> {

@@ -2,10 +2,10 @@
 
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyString};
-use textcleanse_conditions::Value;
 use textcleanse_conditions::types::{CelBool, CelBytes, CelInt, CelList, CelNull, CelString, CelUInt};
+use textcleanse_conditions::{Scalar, Value};
 
-use super::{map, number};
+use super::{float, map, number};
 use crate::settings::MAX_DEPTH;
 
 #[derive(PartialEq, Eq, Hash)]
@@ -30,9 +30,9 @@ impl Cell {
         Self::at_depth(value, plain, 0)
     }
 
-    fn at_depth(value: &Bound<PyAny>, plain: &Bound<PyAny>, depth: usize) -> PyResult<Self> {
-        let inner = |item: Bound<PyAny>| Self::at_depth(&item, plain, depth + 1);
-        Ok(if let Ok(text) = value.cast_exact::<PyString>() {
+    /// `None` unless it is a null, a boolean, a number or text, of Python's own types.
+    pub fn single(value: &Bound<PyAny>) -> Option<Self> {
+        Some(if let Ok(text) = value.cast_exact::<PyString>() {
             Self::Text(text.to_string_lossy().into_owned())
         } else if value.is_none() {
             Self::Null
@@ -43,6 +43,15 @@ impl Cell {
             value.extract().map(Self::Whole).or_else(|_| value.extract().map(Self::Large)).unwrap_or_else(float)
         } else if let Ok(number) = value.cast::<PyFloat>() {
             Self::Float(number.value().to_bits())
+        } else {
+            return None;
+        })
+    }
+
+    fn at_depth(value: &Bound<PyAny>, plain: &Bound<PyAny>, depth: usize) -> PyResult<Self> {
+        let inner = |item: Bound<PyAny>| Self::at_depth(&item, plain, depth + 1);
+        Ok(if let Some(single) = Self::single(value) {
+            single
         } else if let Ok(bytes) = value.cast::<PyBytes>() {
             Self::Bytes(bytes.as_bytes().into())
         } else if depth > MAX_DEPTH || value.is(value.py().NotImplemented()) {
@@ -56,6 +65,17 @@ impl Cell {
         } else {
             inner(plain.call1((value,))?)?
         })
+    }
+
+    pub fn scalar(&self) -> Scalar<'_> {
+        match self {
+            Self::Null => Scalar::Null,
+            Self::Boolean(flag) => Scalar::Boolean(*flag),
+            Self::Whole(whole) => Scalar::Whole(*whole),
+            Self::Float(bits) => float(f64::from_bits(*bits)),
+            Self::Text(text) => Scalar::Text(text),
+            _ => Scalar::Other,
+        }
     }
 
     /// `None` if any part of it is unreadable.

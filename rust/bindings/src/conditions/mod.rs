@@ -1,15 +1,16 @@
-//! Evaluates a rule's condition over columns: once for each distinct combination of the values that it reads.
+//! Evaluates a rule's condition over columns. Where its shortcut does not decide, it is interpreted once for each
+//! distinct combination of the values that it reads.
 
 mod from_arrow;
 mod from_python;
 
-use std::sync::OnceLock;
+use std::ops::Range;
 
-use arrow_buffer::BooleanBuffer;
+use arrow_buffer::{BooleanBuffer, Buffer};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyList, PyString};
 use textcleanse_conditions::types::{CelBool, CelDouble, CelInt, CelMap, CelNull, CelString};
-use textcleanse_conditions::{self as conditions, Kind, Mistake, Value};
+use textcleanse_conditions::{self as conditions, Block, Decided, Kind, Mistake, Scalar, Value};
 
 use self::from_arrow::ArrowValues;
 use self::from_python::Cell;
@@ -21,10 +22,17 @@ use crate::threads;
 const GROUPS_PER_TASK: usize = 4096;
 /// One evaluation takes about as long as cleansing this many bytes.
 const BYTES_PER_GROUP: usize = 256;
+const ROWS_PER_TASK: usize = 128 * Block::MOST_ROWS;
+/// The same for one row of the shortcut.
+const BYTES_PER_ROW: usize = 32;
 const LONGEST_SHOWN: usize = 80;
 
 #[pyclass(frozen, module = "textcleanse._native")]
-pub struct Condition(conditions::Condition);
+pub struct Condition {
+    compiled: conditions::Condition,
+    /// The key of each read in a record. `None` if one of them reaches deeper.
+    keys: Option<Vec<Py<PyString>>>,
+}
 
 /// As `conditions.Input`.
 #[derive(FromPyObject)]
@@ -54,22 +62,43 @@ type Verdict = Result<bool, Box<str>>;
 #[pymethods]
 impl Condition {
     #[new]
-    fn new(source: &str) -> PyResult<Self> {
+    fn new(py: Python, source: &str) -> PyResult<Self> {
         let parsed = without_panic(|| conditions::Condition::new(source));
-        parsed.unwrap_or(Err(Mistake::Syntax("it cannot be parsed".into()))).map(Self).map_err(
-            |mistake| match mistake {
-                Mistake::Syntax(why) => unbuildable("syntax", &why),
-                Mistake::UnknownFunction(name) => unbuildable("function", &name),
-                Mistake::WholeContext => unbuildable("ctx", ""),
-                Mistake::NotBoolean => unbuildable("not_boolean", ""),
-                Mistake::Mismatch => unbuildable("mismatch", ""),
-            },
-        )
+        let parsed = parsed.unwrap_or(Err(Mistake::Syntax("it cannot be parsed".into())));
+        let compiled = parsed.map_err(|mistake| match mistake {
+            Mistake::Syntax(why) => unbuildable("syntax", &why),
+            Mistake::UnknownFunction(name) => unbuildable("function", &name),
+            Mistake::WholeContext => unbuildable("ctx", ""),
+            Mistake::NotBoolean => unbuildable("not_boolean", ""),
+            Mistake::Mismatch => unbuildable("mismatch", ""),
+        })?;
+        let keys = compiled.reads().iter().map(|read| match &read.path[..] {
+            [key] if !key.contains('.') => Some(PyString::new(py, key).unbind()),
+            _ => None,
+        });
+        Ok(Self { keys: keys.collect(), compiled })
+    }
+
+    /// Whether it holds in one record. `None` if it takes `evaluate` to tell.
+    fn holds_in(&self, record: &Bound<PyDict>) -> Option<bool> {
+        let cell = |(key, read): (&Py<PyString>, &conditions::Read)| match record.get_item(key).ok()? {
+            value if read.is_test => Some(Cell::Boolean(value.is_some())),
+            Some(value) => Cell::single(&value),
+            None => Some(Cell::Null),
+        };
+        let cells: Vec<_> = self.keys.as_ref()?.iter().zip(self.compiled.reads()).map(cell).collect::<Option<_>>()?;
+        let values: Vec<_> = cells.iter().map(Cell::scalar).collect();
+        let Decided { holds, fails } = self.compiled.decide(Block { values: &values, rows: 1 });
+        if holds | fails != 0 {
+            return Some(holds != 0);
+        }
+        let values: Vec<_> = cells.iter().map(Cell::value).collect::<Option<_>>()?;
+        without_panic(|| self.verdict(&values, false))?.ok()
     }
 
     /// Each read's path, and whether it only tests for the field.
     fn reads(&self) -> Vec<(Vec<String>, bool)> {
-        self.0.reads().iter().map(|read| (read.path.clone(), read.is_test)).collect()
+        self.compiled.reads().iter().map(|read| (read.path.clone(), read.is_test)).collect()
     }
 
     /// Whether one of its reads can come from a column of this kind.
@@ -81,7 +110,7 @@ impl Condition {
             "bool" => Kind::Boolean,
             _ => Kind::Unknown,
         });
-        self.0.kind(&kinds).is_ok()
+        self.compiled.kind(&kinds).is_ok()
     }
 
     /// Whether `evaluate` can read this Arrow column as it is.
@@ -104,60 +133,74 @@ impl Condition {
         let py = plain.py();
         let inputs = inputs.into_iter().map(|input| Input::new(input, plain)).collect::<PyResult<Vec<_>>>()?;
         let chosen = BooleanBuffer::new(chosen.into(), 0, size);
-        let (groups, verdicts) = py.detach(|| {
-            let groups = inputs.iter().map(Input::groups).reduce(Groups::with).unwrap_or_else(|| Groups::one(size));
-            let verdicts = self.verdicts(&inputs, &groups, &chosen, blank_is_null)?;
-            Ok::<_, Stop>((groups, verdicts))
-        })?;
-
-        let holds: Vec<_> = verdicts.iter().map(|verdict| *verdict == Ok(true)).collect();
-        let holding = &BooleanBuffer::collect_bool(size, |row| holds[groups.of_row(row)]) & &chosen;
+        let (holding, undecided) = py.detach(|| self.decide(&inputs, &chosen))?;
+        let mut holding = holding.sliced()[..size.div_ceil(8)].to_vec();
         let failures = PyDict::new(py);
-        if verdicts.iter().any(Result::is_err) {
+        if undecided.count_set_bits() > 0 {
+            let (groups, verdicts) = py.detach(|| self.interpret(&inputs, &undecided, blank_is_null))?;
             let reasons: Vec<_> =
                 verdicts.iter().map(|verdict| verdict.as_ref().err().map(|why| PyString::new(py, why))).collect();
-            for row in chosen.set_indices() {
-                if let Some(reason) = &reasons[groups.of_row(row)] {
+            for (at, row) in undecided.set_indices().enumerate() {
+                let group = groups.of_row(at);
+                holding[row / 8] |= u8::from(verdicts[group] == Ok(true)) << (row % 8);
+                if let Some(reason) = &reasons[group] {
                     failures.set_item(row, reason)?;
                 }
             }
         }
-        Ok((PyBytes::new(py, &holding.sliced()[..size.div_ceil(8)]), failures))
+        Ok((PyBytes::new(py, &holding), failures))
     }
 }
 
 impl Condition {
-    /// One for each group. Those without a chosen row are false.
-    fn verdicts(
-        &self,
-        inputs: &[Input],
-        groups: &Groups,
-        chosen: &BooleanBuffer,
-        blank_is_null: bool,
-    ) -> Result<Vec<Verdict>, Stop> {
-        let are_all_chosen = chosen.count_set_bits() == chosen.len();
-        let mut is_wanted = vec![are_all_chosen; groups.firsts.len()];
-        if !are_all_chosen {
-            chosen.set_indices().for_each(|row| is_wanted[groups.of_row(row)] = true);
+    /// The `chosen` rows in which the shortcut finds that it holds, and those that it leaves undecided.
+    fn decide(&self, inputs: &[Input], chosen: &BooleanBuffer) -> Result<(BooleanBuffer, BooleanBuffer), Stop> {
+        let size = chosen.len();
+        if !self.compiled.has_shortcut() || inputs.iter().any(|input| !input.keys.is_empty()) {
+            return Ok((BooleanBuffer::new_unset(size), chosen.clone()));
         }
-        let parts = groups.firsts.chunks(GROUPS_PER_TASK).zip(is_wanted.chunks(GROUPS_PER_TASK));
-        let tasks: Vec<_> = parts.map(|part| (part, OnceLock::<Vec<Verdict>>::new())).collect();
-        threads::run(&tasks, BYTES_PER_GROUP * is_wanted.len(), |((rows, is_wanted), done), _, _| {
-            let verdict = |(&row, &is_wanted): (&usize, &bool)| match is_wanted {
-                true => without_panic(|| self.verdict(inputs, row, blank_is_null))
-                    .unwrap_or_else(|| Err(": CEL failed".into())),
-                false => Ok(false),
-            };
-            done.get_or_init(|| rows.iter().zip(*is_wanted).map(verdict).collect());
-            Ok(())
+        let parts = threads::map_ranges(size, ROWS_PER_TASK, size * BYTES_PER_ROW, |rows| {
+            let mut values = Vec::new();
+            let blocks = rows.clone().step_by(Block::MOST_ROWS).map(|start| {
+                let block = start..rows.end.min(start + Block::MOST_ROWS);
+                values.clear();
+                inputs.iter().for_each(|input| input.scalars(block.clone(), &mut values));
+                self.compiled.decide(Block { values: &values, rows: block.len() })
+            });
+            Ok(blocks.collect::<Vec<_>>())
         })?;
-        Ok(tasks.into_iter().filter_map(|(_, done)| done.into_inner()).flatten().collect())
+        let among_chosen = |mask: fn(&Decided) -> u64| {
+            let words: Vec<_> = parts.iter().flatten().map(|block| mask(block).to_le()).collect();
+            &BooleanBuffer::new(Buffer::from_vec(words), 0, size) & chosen
+        };
+        Ok((among_chosen(|block| block.holds), among_chosen(|block| !(block.holds | block.fails))))
     }
 
-    fn verdict(&self, inputs: &[Input], row: usize, blank_is_null: bool) -> Verdict {
-        let values: Option<Vec<_>> = inputs.iter().map(|input| input.value(row)).collect();
-        let values = values.ok_or(": it reads a value that is nested too deep or has no spelling")?;
-        let why = match self.0.holds(&values) {
+    /// The groups of `rows`, which are numbered among themselves, and a verdict for each group.
+    fn interpret(
+        &self,
+        inputs: &[Input],
+        rows: &BooleanBuffer,
+        blank_is_null: bool,
+    ) -> Result<(Groups, Vec<Verdict>), Stop> {
+        let positions: Vec<_> = rows.set_indices().collect();
+        let groups = inputs.iter().map(|input| input.groups(rows)).collect::<Result<Vec<_>, _>>()?;
+        let groups = groups.into_iter().reduce(Groups::with).unwrap_or_else(|| Groups::one(positions.len()));
+        let verdict = |row: usize| {
+            let values: Option<Vec<_>> = inputs.iter().map(|input| input.value(row)).collect();
+            self.verdict(&values.ok_or(": it reads a value that is nested too deep or has no spelling")?, blank_is_null)
+        };
+        let guarded =
+            |&first: &usize| without_panic(|| verdict(positions[first])).unwrap_or_else(|| Err(": CEL failed".into()));
+        let count = groups.firsts.len();
+        let parts = threads::map_ranges(count, GROUPS_PER_TASK, count * BYTES_PER_GROUP, |part| {
+            Ok(groups.firsts[part].iter().map(guarded).collect::<Vec<_>>())
+        })?;
+        Ok((groups, parts.into_iter().flatten().collect()))
+    }
+
+    fn verdict(&self, values: &[Value], blank_is_null: bool) -> Verdict {
+        let why = match self.compiled.holds(values) {
             Ok(holds) => return Ok(holds),
             Err(why) => why,
         };
@@ -166,10 +209,10 @@ impl Condition {
             return Ok(false);
         }
         let seen = self
-            .0
+            .compiled
             .reads()
             .iter()
-            .zip(&values)
+            .zip(values)
             .map(|(read, value)| format!("{} is {}", read.path.join("."), show(value)));
         Err(format!(" where {}: {}", seen.collect::<Vec<_>>().join(", "), shortened(&why, 3 * LONGEST_SHOWN)).into())
     }
@@ -188,10 +231,24 @@ impl Input {
         Ok(Self { column, keys: spec.keys, is_test: spec.is_test })
     }
 
-    fn groups(&self) -> Groups {
+    fn groups(&self, rows: &BooleanBuffer) -> Result<Groups, Stop> {
+        Ok(match &self.column {
+            Column::Arrow(data, _) => Groups::of(&data.filtered(rows)?),
+            Column::Python(cells) => Groups::by(rows.count_set_bits(), rows.set_indices().map(|row| &cells[row])),
+        })
+    }
+
+    /// Appends the values in `rows`, for an input without keys.
+    fn scalars<'a>(&'a self, rows: Range<usize>, out: &mut Vec<Scalar<'a>>) {
+        let start = out.len();
         match &self.column {
-            Column::Arrow(data, _) => Groups::of(data),
-            Column::Python(cells) => Groups::by(cells.len(), cells.iter()),
+            Column::Arrow(_, values) => values.scalars(rows, out),
+            Column::Python(cells) => out.extend(cells[rows].iter().map(Cell::scalar)),
+        }
+        if self.is_test {
+            for value in out[start..].iter_mut().filter(|value| **value != Scalar::Other) {
+                *value = Scalar::Boolean(*value != Scalar::Null);
+            }
         }
     }
 
@@ -217,6 +274,11 @@ fn is_null(value: &Value) -> bool {
 /// A float as CEL takes it. NaN is a null, as everywhere here.
 fn number<'a>(value: f64) -> Value<'a> {
     if value.is_nan() { Box::new(CelNull) } else { Box::new(CelDouble::from(value)) }
+}
+
+/// The same for the shortcut.
+fn float<'a>(value: f64) -> Scalar<'a> {
+    if value.is_nan() { Scalar::Null } else { Scalar::Float(value) }
 }
 
 /// A map without the entries whose keys CEL does not allow.
