@@ -2,10 +2,7 @@
 
 import sys
 
-import polars as pl
-import pyarrow as pa
 import pytest
-import textcleanse as tc
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="memory is measured as Linux reports it")
 STATUS = r"""
@@ -17,11 +14,18 @@ def status(field):
 NATIVE = {"TEXTCLEANSE_PURE": "", "TEXTCLEANSE_THREADS": "2"}
 
 
-def test_rules_with_conditions_let_go_of_earlier_results():
-    table = pl.DataFrame({"n": range(1000), "text": ["a text that is too long for a view"] * 1000})
-    result = tc.Recipe([{"fields": ["text"], "operations": ["upper"], "if": f"n >= {n}"} for n in range(50)])(table)
-    given, kept = (pa.chunked_array(frame["text"]).get_total_buffer_size() for frame in (table, result))
-    assert kept < 4 * given
+@pytest.mark.parametrize("condition", ["n >= {}", "n == {}", "n < -{}"], ids=["most", "few", "none"])
+def test_rules_with_conditions_let_go_of_earlier_results(python, condition):
+    code = f"""
+import polars as pl
+table = pl.DataFrame({{"n": range(30_000), "text": ["a text that is too long for a view"] * 30_000}})
+rules = [{{"fields": ["text"], "operations": ["upper"], "if": {condition!r}.format(n)}} for n in range(300)]
+tc.Recipe(rules[:30])(table)
+before = status("VmHWM")
+tc.Recipe(rules)(table)
+print((status("VmHWM") - before) >> 20)
+"""
+    assert int(python(STATUS + code, **NATIVE)) < 50
 
 
 def test_a_column_that_grows_is_not_held_twice(python):

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import random
+from collections import OrderedDict
 
 import numpy as np
 import pandas as pd
@@ -62,7 +63,7 @@ def test_a_plain_condition_means_what_the_interpreter_says():
     assert compared > 500
 
 
-def test_an_iterator_of_records_gives_what_a_list_does():
+def test_plain_rules_on_records_give_what_a_batch_does():
     rng = random.Random(1)
     for _ in range(300):
         rules = [
@@ -74,8 +75,11 @@ def test_an_iterator_of_records_gives_what_a_list_does():
         if isinstance(recipe := outcome(tc.Recipe, rules), str):
             continue
         for _ in range(10):
-            record = {name: rng.choice(values) for name, values in COLUMNS.items() if rng.random() < 0.9} | {1: " a"}
-            assert repr(outcome(list, recipe(iter([record])))) == repr(outcome(recipe, [record])), rules
+            record = {name: rng.choice(values) for name, values in COLUMNS.items() if rng.random() < 0.9}
+            record |= rng.choice([{}, {1: " a"}, {"a.b": " a"}])
+            # Any mapping but a dict takes a batch.
+            expected = repr(outcome(recipe, [OrderedDict(record)]))
+            assert repr(outcome(recipe, [record])) == repr(outcome(list, recipe(iter([record])))) == expected, rules
 
 
 def test_an_iterator_names_the_row_that_fails():

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import islice
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from textcleanse.batches import intake
 from textcleanse.batches.paths import Record
@@ -14,10 +15,13 @@ from textcleanse.errors import CleanseError, ConfigError, brief
 from textcleanse.libraries.base import Buildable, Cleanser, Lazy, Table, Work
 from textcleanse.libraries.registry import adapter
 from textcleanse.pipeline.estimator import Transformer
-from textcleanse.recipe.plain import cleansed, plain_rules
+from textcleanse.recipe import plain
 from textcleanse.recipe.rules import ColumnNames, Rename, Rule
 from textcleanse.recipe.run import Run
 from textcleanse.settings import ID_SAMPLE_ROWS
+
+if TYPE_CHECKING:
+    from textcleanse._native import _PlainRules
 
 # Few enough that a batch's records stay in the cache from one rule to the next.
 _RECORDS_PER_BATCH = 2048
@@ -27,11 +31,15 @@ class Rules(Transformer):
     def __init__(self, rules: Sequence[Rule]) -> None:
         self.rules = tuple(rules)
         self.detects = any(rule.detects for rule in rules)
-        self._plain = plain_rules(rules)
+
+    @cached_property
+    def _plain(self) -> _PlainRules | None:
+        """Made only for records, since rules on a lazy table are pickled."""
+        return plain.compiled(self.rules)
 
     def __call__(self, data: Any, *, connection: object = None) -> Any:
         """Cleanse a table, one record, or a list or an iterator of records, and return the same kind."""
-        if self._plain and (record := cleansed(data, self._plain)) is not None:
+        if type(data) is dict and self._plain and (record := self._plain.on_record(data)) is not None:
             return record
         if isinstance(data, Mapping):
             return self._on_record(data)
@@ -61,12 +69,13 @@ class Rules(Transformer):
 
     def _one_by_one(self, records: Iterable[object]) -> Iterator[Record]:
         """No record is held back, except for a sample."""
-        if not (plain := self._plain):
+        if not self._plain:
             for batch in self._batches(records, 1):
                 yield from batch
             return
+        on_record = self._plain.on_record
         for row, given in enumerate(records):
-            record = cleansed(given, plain)
+            record = on_record(given)
             yield next(self._batches([given], 1, row))[0] if record is None else record
 
     def _batches(self, records: Iterable[object], size: int, done: int = 0) -> Iterator[list[Record]]:
@@ -74,13 +83,16 @@ class Rules(Transformer):
         run = Run(self.rules)
         remaining = iter(records)
         while taken := list(islice(remaining, ID_SAMPLE_ROWS if run.needs_sample else size)):
+            results = self._plain.on_records(taken) if self._plain else None
             try:
-                batch = RecordBatch(taken)
-                run.apply(batch)
+                if results is None:
+                    batch = RecordBatch(taken)
+                    run.apply(batch)
+                    results = batch.records
             except CleanseError as error:
                 raise error.moved(done) from None
             done += len(taken)
-            yield batch.records
+            yield results
 
     def on_batch(self, table: Table) -> TableBatch:
         """Run on a table in memory, and return the batch with its changes."""
@@ -107,11 +119,11 @@ class Rules(Transformer):
 
     def _only_pipeline(self, names: list[str]) -> Cleanser | None:
         """The pipeline, if all that the rules do is to run it on one of these columns."""
-        if len(self._plain) != 1:
+        if len(rules := plain.plain_rules(self.rules)) != 1:
             return None
-        [rule] = self._plain
+        [rule] = rules
         fields = [field for field, _ in rule.writes or ()]
-        return rule.pipeline if not rule.holds_in and len(fields) == 1 and fields[0] in names else None
+        return rule.pipeline if not rule.condition and len(fields) == 1 and fields[0] in names else None
 
     def resolve(self, sample: Table) -> Self:
         """These rules with nothing left to detect."""

@@ -67,14 +67,12 @@ class Condition:
     def __init__(self, source: str) -> None:
         self._shown = brief(source)
         try:
-            self._compiled = _native.Condition(source)
+            self.compiled = _native.Condition(source)
         except Unbuildable as error:
             mistake, detail = error.args
             detail = detail if detail.isprintable() else ascii(detail)
             raise ConfigError(_MISTAKES[mistake].format(source=self._shown, detail=detail)) from None
-        self._reads = [Read(*read) for read in self._compiled.reads()]
-        # For one record. It gives None where it takes `evaluate` to tell.
-        self.holds_in = self._compiled.holds_in
+        self._reads = [Read(*read) for read in self.compiled.reads()]
 
     def sources(self, batch: Batch) -> list[Source]:
         """One for each read. In a table, it is an error if a column is missing or has the wrong type."""
@@ -92,7 +90,7 @@ class Condition:
         return sources
 
     def _check_kind(self, number: int, kind: str) -> None:
-        if self._compiled.takes(number, kind):
+        if self.compiled.takes(number, kind):
             return
         name = self._reads[number].name
         written = name if re.fullmatch(r"[^\W\d]\w*(\.[^\W\d]\w*)*", name) else f"ctx[{name!r}]"
@@ -121,7 +119,7 @@ class Condition:
             for source in sources
         ]
         bitmap = rows.bitmap(chosen, batch.size)
-        holding, reasons = self._compiled.evaluate(inputs, bitmap, batch.size, batch.blank_is_null, _plain)
+        holding, reasons = self.compiled.evaluate(inputs, bitmap, batch.size, batch.blank_is_null, _plain)
         return Verdicts(
             rows.of_bitmap(holding),
             rows.at(reasons, batch.size) if reasons else 0,

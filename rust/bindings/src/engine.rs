@@ -9,6 +9,7 @@ use textcleanse_similar::{Lookup, Missing};
 
 use crate::arrow::ArrowData;
 use crate::errors::{Failures, build_error};
+use crate::lists::records::{PlainRule, PlainRules};
 use crate::{lists, settings, single, vectorcall};
 
 /// An operation's kind and options.
@@ -50,6 +51,12 @@ impl Engine {
 
     fn _cleanse_list<'py>(&self, values: &Bound<'py, PyList>) -> PyResult<lists::Cleansed<'py>> {
         Ok(lists::cleanse(&self.plan, values)?)
+    }
+
+    /// Rules, each with its own pipeline, made ready for records.
+    #[staticmethod]
+    fn _plain_rules(rules: Vec<PlainRule>) -> PlainRules {
+        PlainRules(rules)
     }
 
     fn _cleanse_arrow(&self, column: &Bound<PyAny>) -> PyResult<(ArrowData, Failures)> {

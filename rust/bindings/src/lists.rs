@@ -1,6 +1,7 @@
 //! Cleanses a Python list, a batch of its items at a time.
 
 mod cells;
+pub mod records;
 
 use std::ops::Range;
 

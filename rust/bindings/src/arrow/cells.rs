@@ -161,11 +161,14 @@ impl TextCells {
     }
 }
 
-/// Whether its buffers hold much more than its rows use. The largest does not count: it is mostly the input's,
-/// such as a file's bytes, and lives on anyway.
+/// Whether its buffers keep much more memory alive than its rows use.
+///
+/// The largest does not count: it is mostly the input's, such as a file's bytes, and lives on anyway. Each other one
+/// may have come through Arrow's C interface, and then holds on to the views of the column that it came with.
 fn is_wasteful(array: &StringViewArray) -> bool {
-    let sizes = array.data_buffers().iter().map(Buffer::len);
-    let held = sizes.clone().sum::<usize>() - sizes.max().unwrap_or(0);
+    const MOST_TIMES: usize = 3;
     let views = array.views().inner().len();
-    held > views && held > views + array.total_buffer_bytes_used()
+    let sizes = array.data_buffers().iter().map(|buffer| buffer.len() + views);
+    let held = sizes.clone().sum::<usize>() - sizes.max().unwrap_or(0);
+    held > MOST_TIMES * views && held > MOST_TIMES * (views + array.total_buffer_bytes_used())
 }

@@ -79,23 +79,6 @@ impl Condition {
         Ok(Self { keys: keys.collect(), compiled })
     }
 
-    /// Whether it holds in one record. `None` if it takes `evaluate` to tell.
-    fn holds_in(&self, record: &Bound<PyDict>) -> Option<bool> {
-        let cell = |(key, read): (&Py<PyString>, &conditions::Read)| match record.get_item(key).ok()? {
-            value if read.is_test => Some(Cell::Boolean(value.is_some())),
-            Some(value) => Cell::single(&value),
-            None => Some(Cell::Null),
-        };
-        let cells: Vec<_> = self.keys.as_ref()?.iter().zip(self.compiled.reads()).map(cell).collect::<Option<_>>()?;
-        let values: Vec<_> = cells.iter().map(Cell::scalar).collect();
-        let Decided { holds, fails } = self.compiled.decide(Block { values: &values, rows: 1 });
-        if holds | fails != 0 {
-            return Some(holds != 0);
-        }
-        let values: Vec<_> = cells.iter().map(Cell::value).collect::<Option<_>>()?;
-        without_panic(|| self.verdict(&values, false))?.ok()
-    }
-
     /// Each read's path, and whether it only tests for the field.
     fn reads(&self) -> Vec<(Vec<String>, bool)> {
         self.compiled.reads().iter().map(|read| (read.path.clone(), read.is_test)).collect()
@@ -153,6 +136,23 @@ impl Condition {
 }
 
 impl Condition {
+    /// Whether it holds in one record. `None` if it takes `evaluate` to tell.
+    pub fn holds_in(&self, record: &Bound<PyDict>) -> Option<bool> {
+        let cell = |(key, read): (&Py<PyString>, &conditions::Read)| match record.get_item(key).ok()? {
+            value if read.is_test => Some(Cell::Boolean(value.is_some())),
+            Some(value) => Cell::single(&value),
+            None => Some(Cell::Null),
+        };
+        let cells: Vec<_> = self.keys.as_ref()?.iter().zip(self.compiled.reads()).map(cell).collect::<Option<_>>()?;
+        let values: Vec<_> = cells.iter().map(Cell::scalar).collect();
+        let Decided { holds, fails } = self.compiled.decide(Block { values: &values, rows: 1 });
+        if holds | fails != 0 {
+            return Some(holds != 0);
+        }
+        let values: Vec<_> = cells.iter().map(Cell::value).collect::<Option<_>>()?;
+        without_panic(|| self.verdict(&values, false))?.ok()
+    }
+
     /// The `chosen` rows in which the shortcut finds that it holds, and those that it leaves undecided.
     fn decide(&self, inputs: &[Input], chosen: &BooleanBuffer) -> Result<(BooleanBuffer, BooleanBuffer), Stop> {
         let size = chosen.len();
