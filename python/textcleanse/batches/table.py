@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from textcleanse import rows
+from textcleanse.batches.among import Among
 from textcleanse.batches.base import Batch, Field, Write, as_text
 from textcleanse.batches.lists import ListBatch
 from textcleanse.batches.names import match_name
@@ -214,7 +215,9 @@ class TableBatch(Batch):
 
     def cleanse(self, field: Field, pipeline: Cleanser, wanted: Rows) -> tuple[Any, Failures]:
         if not isinstance(nested := field.values, _Nested):
-            return self._cleanse_column(self.values_of(field.values), pipeline, field.spared)
+            # A caller that wants no row in particular gets them all.
+            cleanser = Among(pipeline, wanted) if 0 < 2 * wanted.bit_count() < self.size else pipeline
+            return self._cleanse_column(self.values_of(field.values), cleanser, field.spared)
         result, failures = nested.batch.cleanse(nested.field, pipeline, wanted)
         if nested.batch.has_schema:
             return result, failures

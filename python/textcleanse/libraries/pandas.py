@@ -89,8 +89,25 @@ def _in_arrow(values: Values) -> ArrowColumn | None:
     return pyarrow.array(values, from_pandas=True)  # type: ignore[no-any-return]
 
 
+def _cleanse_as_dictionary(values: pd.Categorical, pipeline: Cleanser) -> tuple[pd.Categorical, Failures]:
+    """For categories that are text in Arrow memory."""
+    import pyarrow as pa
+
+    from textcleanse.libraries.arrow_types import whole
+    from textcleanse.libraries.pyarrow import chunked
+
+    texts = whole(values.categories.array.__arrow_array__())
+    data, failures = pipeline._cleanse_arrow(pa.DictionaryArray.from_arrays(values.codes, texts, mask=values.isna()))
+    coded = chunked(data).chunk(0)
+    categories = pd.Index(values.categories.dtype.__from_arrow__(coded.dictionary))
+    codes = coded.indices.fill_null(-1).to_numpy().copy()
+    return pd.Categorical.from_codes(codes, categories, ordered=values.ordered, validate=False), failures
+
+
 def _cleanse_categorical(values: pd.Categorical, pipeline: Cleanser) -> tuple[pd.Categorical, Failures]:
     """Each category is cleansed once, and those that become equal merge."""
+    if isinstance(values.categories.array, pd.arrays.ArrowStringArray) and len(values.categories):
+        return _cleanse_as_dictionary(values, pipeline)
     codes = values.codes
     try:
         # The code of a null is -1, which picks the last item.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 import polars as pl
@@ -67,6 +68,17 @@ def _has_text(dtype: pl.DataType) -> bool:
     return _has_text(dtype.inner) if isinstance(dtype, pl.List | pl.Array) else _KINDS.get(dtype.base_type()) == "text"
 
 
+def _series(data: Any) -> pl.Series:
+    """It keeps the chunks of `data`. Given the choice, Polars would ask for them joined, which is a copy."""
+    stream = getattr(data, "__arrow_c_stream__", None)
+    return pl.Series(SimpleNamespace(__arrow_c_stream__=stream) if stream else data)
+
+
+def _is_mostly_distinct(categorical: pl.Series) -> bool:
+    """Whether cleansing each category only once would save less than handing the categories over costs."""
+    return bool(4 * categorical.to_physical().approx_n_unique() > len(categorical))
+
+
 def _new_series(column: NewColumn) -> pl.Series:
     return pl.Series(column.name, column.values, {"text": pl.String, "int": pl.Int64, "float": pl.Float64}[column.kind])
 
@@ -85,8 +97,11 @@ class Series(Column, Listable):
             items, failures = cleanse_list(values.to_list(), pipeline)
             has_cells = not all(isinstance(item, str | None) for item in items)
             return pl.Series(values.name, items, dtype=pl.Object if has_cells else pl.String), failures
+        if not is_string and dtype == pl.Categorical and _is_mostly_distinct(values):
+            texts, failures = self.cleanse(values.cast(pl.String), pipeline)
+            return texts.cast(dtype), failures
         data, failures = pipeline._cleanse_arrow(values if is_string else values.cast(_exportable(dtype)))
-        result = pl.Series(data).alias(values.name)
+        result = _series(data).alias(values.name)
         if is_string:
             return result, failures
         if dtype == pl.Enum:
@@ -181,7 +196,7 @@ class DataFrames(Nesting, HoldsObjects, Joinable):
         if EXTENSION and values.dtype == pl.String and (others is None or others.dtype == pl.String):
             # Several times faster than `zip_with`.
             rest = None if others is None else EXTENSION.ArrowData(others)
-            return pl.Series(EXTENSION.ArrowData(values).choose(rows.bitmap(chosen, len(values)), rest))
+            return _series(EXTENSION.ArrowData(values).choose(rows.bitmap(chosen, len(values)), rest))
         if others is None:
             others = values.clear(len(values))
         elif values.dtype != others.dtype:
@@ -217,10 +232,12 @@ class DataFrames(Nesting, HoldsObjects, Joinable):
         return structs.struct.unnest()
 
     def close(self, fields: pl.DataFrame, like: pl.Series | None, written: Rows) -> pl.Series:
+        structs = fields.to_struct()
+        if like is not None and not like.null_count():
+            return structs
         is_valid = _mask(written, len(fields))
         if like is not None:
             is_valid |= like.is_not_null()
-        structs = fields.to_struct()
         return structs.zip_with(is_valid, structs.clear(len(structs)))
 
     def holds_structs(self, lists: pl.Series) -> bool:
