@@ -5,6 +5,7 @@ from __future__ import annotations
 import textwrap
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate, zip_longest
 
 from textcleanse.display.blocks import Bar, Block, Cell, Heading, Note, Table
@@ -15,10 +16,17 @@ _BAR_WIDTH = 10
 _INDENT, _GAP = "  ", "  "
 
 
+@lru_cache(maxsize=4096)
+def _character_width(c: str) -> int:
+    return 0 if unicodedata.category(c) in ("Mn", "Me") else 1 + (unicodedata.east_asian_width(c) in "WF")
+
+
 def _width(text: str) -> int:
-    return sum(
-        0 if unicodedata.category(c) in ("Mn", "Me") else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text
-    )
+    return len(text) if text.isascii() else sum(map(_character_width, text))
+
+
+def _total_width(pieces: Sequence[Piece]) -> int:
+    return _width(pieces[0].text if len(pieces) == 1 else "".join([piece.text for piece in pieces]))
 
 
 def _paint(text: str, mark: str, colour: bool) -> str:
@@ -38,7 +46,7 @@ def _pieces(cell: Cell, colour: bool) -> Sequence[Piece]:
 
 
 def _fitted(pieces: Sequence[Piece], room: int) -> Iterator[Piece]:
-    if sum(_width(piece.text) for piece in pieces) <= room:
+    if _total_width(pieces) <= room:
         yield from pieces
         return
     for text, mark in pieces:
@@ -53,20 +61,21 @@ def _fitted(pieces: Sequence[Piece], room: int) -> Iterator[Piece]:
 def _table(table: Table, width: int, colour: bool) -> Iterator[str]:
     header = [[[Piece(name, "note")] for name in table.header]] if table.header else []
     rows = header + [[_pieces(cell, colour) for cell in row] for row in table.rows]
-    widths = [
-        max(sum(_width(text) for text, _ in cell) for cell in column) for column in zip_longest(*rows, fillvalue=())
-    ]
+    widths = [max(map(_total_width, column)) for column in zip_longest(*rows, fillvalue=())]
     while sum(widths) + len(_GAP) * len(widths) > width and max(widths) > 8:
         widths[widths.index(max(widths))] -= 1
     is_number = [any(isinstance(cell, int) for cell in column) for column in zip_longest(*table.rows)]
     for row in rows:
         line, carets = [], []
         for cell, room, to_right in zip(row, widths, is_number, strict=False):
-            pieces = list(_fitted(cell, room))
-            padding = [Piece(" " * (room - sum(_width(text) for text, _ in pieces)))]
-            pieces = padding + pieces if to_right else pieces + padding
-            line.append("".join(_paint(text, mark, colour) for text, mark in pieces))
-            carets.append("".join(" ^"[mark in ("removed", "added")] * _width(text) for text, mark in pieces))
+            pieces = cell if _total_width(cell) <= room else list(_fitted(cell, room))
+            padding = " " * (room - _total_width(pieces))
+            shown = marks = ""
+            for text, mark in pieces:
+                shown += _paint(text, mark, colour)
+                marks += " ^"[mark in ("removed", "added")] * _width(text)
+            line.append(padding + shown if to_right else shown + padding)
+            carets.append(padding + marks if to_right else marks + padding)
         yield (_INDENT + _GAP.join(line)).rstrip()
         if not colour and (marks := _GAP.join(carets).rstrip()):
             yield _INDENT + marks

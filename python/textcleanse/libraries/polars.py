@@ -12,6 +12,7 @@ import polars as pl
 from textcleanse import rows
 from textcleanse.errors import CleanseError
 from textcleanse.libraries.base import (
+    ArrowColumn,
     Cleanser,
     Column,
     Flat,
@@ -29,6 +30,7 @@ from textcleanse.libraries.base import (
 )
 from textcleanse.libraries.builtin import cleanse_list
 from textcleanse.libraries.categories import merge_categories
+from textcleanse.libraries.pairs import pair_rows
 from textcleanse.libraries.tasks import Task
 from textcleanse.reasons import Failures
 from textcleanse.rows import Rows
@@ -168,6 +170,13 @@ def _join(left: Any, right: Any, plan: JoinPlan) -> Any:
     return left.join(right, on=plan.keys, how=plan.how, coalesce=True, maintain_order=order).drop(plan.keys)
 
 
+def _rows_at(columns: list[pl.Series], positions: ArrowColumn | None) -> list[pl.Series]:
+    if positions is None:
+        return columns
+    # In one selection the columns are gathered side by side.
+    return list(pl.DataFrame(columns).select(pl.all().gather(pl.Series(positions))).get_columns())
+
+
 class DataFrames(Nesting, HoldsObjects, Joinable):
     def names(self, table: pl.DataFrame) -> list[str]:
         return list(table.columns)
@@ -263,7 +272,15 @@ class DataFrames(Nesting, HoldsObjects, Joinable):
         return lists.list.to_array(like.dtype.size) if like.dtype == pl.Array else lists
 
     def join(self, left: pl.DataFrame, right: pl.DataFrame, plan: JoinPlan) -> pl.DataFrame:
-        return _join(left, right, plan)
+        if not EXTENSION:
+            return _join(left, right, plan)
+        left_keys, right_keys = ([side[key].cast(pl.String) for key in plan.keys] for side in (left, right))
+        pairs = pair_rows(left_keys, right_keys, plan)
+        columns = _rows_at(left.get_columns()[: -len(plan.keys)], pairs.left)
+        if plan.how != "anti":
+            renamed = [column.alias(plan.right[column.name]) for column in right.get_columns()[: -len(plan.keys)]]
+            columns += _rows_at(renamed, pairs.right)
+        return pl.DataFrame(columns)
 
 
 class LazyFrames(Lazy, Joinable):

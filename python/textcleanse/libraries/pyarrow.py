@@ -27,8 +27,10 @@ from textcleanse.libraries.base import (
     Work,
 )
 from textcleanse.libraries.categories import merge_categories
+from textcleanse.libraries.pairs import RowPairs, pair_rows
 from textcleanse.reasons import Failures
 from textcleanse.rows import Rows
+from textcleanse.settings import EXTENSION
 
 # An Array or a ChunkedArray.
 Array = Any
@@ -200,13 +202,12 @@ class Tables(Nesting, Joinable):
         return lists.cast(list_like(like.type, item))
 
     def join(self, left: Table, right: Table, plan: JoinPlan) -> Table:
-        # Row numbers are joined, since pyarrow's join refuses columns of lists, structs and views.
-        pairs = _row_pairs(left, right, plan)
+        pairs = row_pairs(left, right, plan)
         names = list(plan.left)
-        arrays = [self.take(column, pairs["left"]) for column in left.columns[: -len(plan.keys)]]
+        arrays = [rows_at(column, pairs.left) for column in left.columns[: -len(plan.keys)]]
         if plan.how != "anti":
             names += [plan.right[name] for name in right.schema.names[: -len(plan.keys)]]
-            arrays += [self.take(column, pairs["right"]) for column in right.columns[: -len(plan.keys)]]
+            arrays += [rows_at(column, pairs.right) for column in right.columns[: -len(plan.keys)]]
         return _table_like(left, arrays, pa.schema(zip(names, (array.type for array in arrays), strict=True)))
 
 
@@ -252,8 +253,24 @@ def _schema_of(given: pa.Schema, parts: list[Part]) -> pa.Schema:
     return pa.schema(fields, with_current_notes(given.metadata, given, fields))
 
 
-def _row_pairs(left: Table, right: Table, plan: JoinPlan) -> pa.Table:
-    """The row numbers that a join pairs, in the columns `left` and, unless it is an anti join, `right`."""
+def rows_at(values: Array, positions: ArrowColumn | None) -> Array:
+    """`positions` are one side of `RowPairs`."""
+    return values if positions is None else TABLES.take(values, whole(chunked(positions)))
+
+
+def row_pairs(left: Table, right: Table, plan: JoinPlan) -> RowPairs:
+    if not EXTENSION:
+        return _joined_row_numbers(left, right, plan)
+    left_keys, right_keys = ([_as_text(side.column(key)) for key in plan.keys] for side in (left, right))
+    return pair_rows(left_keys, right_keys, plan)
+
+
+def _as_text(keys: Array) -> Array:
+    return keys if keys.type in TEXT_TYPES else _plain(keys).cast(pa.large_string())
+
+
+def _joined_row_numbers(left: Table, right: Table, plan: JoinPlan) -> RowPairs:
+    """For the pure engine. pyarrow's join refuses columns of lists, structs and views."""
     import pyarrow.compute as pc
 
     def numbered_keys(table: Table, side: str) -> pa.Table:
@@ -267,7 +284,9 @@ def _row_pairs(left: Table, right: Table, plan: JoinPlan) -> pa.Table:
         is_first = pc.is_in(right_keys["right"], firsts)
         right_keys = right_keys.set_column(0, plan.keys[0], pc.if_else(is_first, right_keys[0], None))
     pairs = left_keys.join(right_keys, plan.keys, join_type=_JOIN_TYPES[plan.how]).drop_columns(plan.keys)
-    return pairs.sort_by([(side, "ascending") for side in pairs.column_names])
+    pairs = pairs.sort_by([(side, "ascending") for side in pairs.column_names])
+    numbers = [whole(column).cast(pa.uint32()) for column in pairs.columns]
+    return RowPairs(numbers[0], numbers[-1])
 
 
 class Readers(Lazy):

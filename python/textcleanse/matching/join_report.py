@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from heapq import nlargest, nsmallest
-from itertools import islice
+from itertools import chain, islice, repeat
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 from textcleanse.display.blocks import Bar, Block, Cell, Heading, Note, Table, counted
 from textcleanse.display.report import Report
 from textcleanse.display.values import Value
-from textcleanse.matching.keys import Key
-from textcleanse.matching.pairing import KeyTexts, Pairing, Partner
+from textcleanse.matching.groups import Texts, cleansed, count_pairs, from_list, group_rows, pick, to_list
+from textcleanse.matching.pairing import Pairing, Partner
 from textcleanse.pipeline.default import Pipeline
 
 _EXAMPLES = 5
@@ -27,29 +26,23 @@ class Scored(NamedTuple):
     score: float
 
 
-class _Side:
-    def __init__(self, columns: Sequence[Sequence[str | None]], keys_of: Callable[[KeyTexts], KeyTexts]) -> None:
-        self.rows = Counter[Key](zip(*columns, strict=True))
-        distinct = zip(*self.rows, strict=True) if self.rows else [()] * len(columns)
-        keys = zip(*keys_of(list(map(list, distinct))), strict=True)
-        self.key_of = dict(zip(self.rows, keys, strict=True))
-        self.by_key: dict[Key, list[Key]] = defaultdict(list)
-        for value, key in self.key_of.items():
-            if None not in key:
-                self.by_key[key].append(value)
+class _Values:
+    """One side's distinct values, which go by their numbers."""
 
-    def count(self, values: Sequence[Key]) -> int:
-        return sum(map(self.rows.__getitem__, values))
+    def __init__(self, columns: Sequence[Texts]) -> None:
+        self.groups = group_rows(columns)
+        self.columns = columns if len(self.groups) == len(columns[0]) else self.groups.distinct()
 
-    def unmatched(self, other: _Side) -> list[Key]:
-        return [value for value, key in self.key_of.items() if key not in other.by_key]
+    def keys(self, pipelines: Iterable[Pipeline]) -> list[Texts]:
+        return list(map(cleansed, self.columns, pipelines))
 
-    def shared(self) -> list[list[Key]]:
-        return sorted((values for values in self.by_key.values() if len(values) > 1), key=len, reverse=True)
+    def at(self, numbers: list[int]) -> list[Any]:
+        parts = [pick(column, numbers) for column in self.columns]
+        return parts[0] if len(parts) == 1 else list(zip(*parts, strict=True))
 
-
-def _plain(value: Key) -> Any:
-    return value[0] if len(value) == 1 else value
+    def grouped(self, groups: list[list[int]]) -> list[list[Any]]:
+        values = iter(self.at(list(chain.from_iterable(groups))))
+        return [list(islice(values, len(group))) for group in groups]
 
 
 def _shown(value: Any) -> Any:
@@ -63,8 +56,8 @@ class JoinReport(Report):
 
     def __init__(
         self,
-        left_keys: Sequence[Sequence[str | None]],
-        right_keys: Sequence[Sequence[str | None]],
+        left_keys: Sequence[Texts],
+        right_keys: Sequence[Texts],
         pipeline: Pipeline,
         pairing: Pairing | None = None,
     ) -> None:
@@ -73,37 +66,39 @@ class JoinReport(Report):
         self.nearest_misses: list[Scored] = []
         self._thanks = "thanks to similarity" if pairing else "thanks to cleansing"
 
-        def keys_of(columns: KeyTexts) -> KeyTexts:
-            return list(map(pipeline, columns))
-
-        def paired_keys_of(columns: KeyTexts) -> KeyTexts:
-            assert pairing
-            partners = pairing.partners(columns)
-            self._note_scores(columns[0], partners, pairing.threshold)
-            return pairing.left_keys(columns, partners)
-
-        left = _Side(left_keys, paired_keys_of if pairing else keys_of)
-        right = _Side(right_keys, pairing.right_keys if pairing else keys_of)
-        both = [(values, right.by_key[key]) for key, values in left.by_key.items() if key in right.by_key]
-        self.left_rows = left.rows.total()
-        self.right_rows = right.rows.total()
-        self.pairs = sum(left.count(ours) * right.count(theirs) for ours, theirs in both)
+        left, right = _Values(left_keys), _Values(right_keys)
+        if pairing:
+            left_cleansed = self._paired_keys(left, pairing)
+            right_cleansed = right.keys(chain([pairing.first_key], repeat(pipeline)))
+        else:
+            left_cleansed, right_cleansed = left.keys(repeat(pipeline)), right.keys(repeat(pipeline))
+        counts = count_pairs(left.groups, left_cleansed, right.groups, right_cleansed, _EXAMPLES)
+        self.left_rows = len(left_keys[0])
+        self.right_rows = len(right_keys[0])
+        self.pairs = counts.pairs
         # The pairs that matched as they stood, and those that matched thanks to cleansing.
-        self.exact_pairs = sum(left.rows[value] * right.rows[value] for ours, _ in both for value in ours)
+        self.exact_pairs = counts.exact_pairs
         self.cleansed_pairs = self.pairs - self.exact_pairs
-        gained = ((_plain(a), _plain(b)) for ours, theirs in both for a in ours[:2] for b in theirs[:2] if a != b)
-        self.cleansed_examples = list(islice(gained, _EXAMPLES))
+        ours, theirs = [one for one, _ in counts.gained], [other for _, other in counts.gained]
+        self.cleansed_examples = list(zip(left.at(ours), right.at(theirs), strict=True))
 
-        only_left, only_right = left.unmatched(right), right.unmatched(left)
-        self.left_only = left.count(only_left)
-        self.right_only = right.count(only_right)
-        self.left_only_examples = list(map(_plain, nlargest(_EXAMPLES, only_left, left.rows.__getitem__)))
-        self.right_only_examples = list(map(_plain, nlargest(_EXAMPLES, only_right, right.rows.__getitem__)))
+        self.left_only, self.right_only = counts.alone
+        self.left_only_examples = left.at(counts.commonest_alone[0])
+        self.right_only_examples = right.at(counts.commonest_alone[1])
+        left_shared, right_shared = counts.shared
+        if pairing:
+            # A similar join takes just one of a key's right spellings, so the others are worth seeing.
+            keys = right.keys(repeat(pipeline))
+            _, right_shared = count_pairs(right.groups, keys, right.groups, keys, 0).shared
         # Each group of different values on one side that share a key, largest first.
-        self.left_shared = [list(map(_plain, values)) for values in left.shared()]
-        # A similar join takes just one of a key's right spellings, so the others are worth seeing.
-        spellings = _Side(right_keys, keys_of) if pairing else right
-        self.right_shared = [list(map(_plain, values)) for values in spellings.shared()]
+        self.left_shared = left.grouped(left_shared)
+        self.right_shared = right.grouped(right_shared)
+
+    def _paired_keys(self, left: _Values, pairing: Pairing) -> list[Texts]:
+        columns = list(map(to_list, left.columns))
+        partners = pairing.partners(columns)
+        self._note_scores(columns[0], partners, pairing.threshold)
+        return list(map(from_list, pairing.left_keys(columns, partners)))
 
     def _note_scores(self, values: list[str | None], partners: list[Partner | None], threshold: float) -> None:
         pairs = zip(values, partners, strict=True)

@@ -1,12 +1,14 @@
-"""Joins on cleansed keys. The keys are made by a recipe, and each library does its own join."""
+"""Joins on cleansed keys. The keys are made by a recipe, and each library's adapter joins on them."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from textcleanse.errors import located
-from textcleanse.libraries.base import How, Table
+from textcleanse.libraries.base import How, JoinPlan, Table
+from textcleanse.matching.groups import Texts, to_list
 from textcleanse.matching.join_report import JoinReport
 from textcleanse.matching.keys import HOW, JOIN_KEY, Keys, key_fields, key_pipeline, plan_join
 from textcleanse.matching.multiple import MULTIPLE, Multiple, check_single, check_spellings, choose
@@ -37,33 +39,10 @@ def join(
     With `similar`, true or a threshold, each left value of the first key takes the right value that is most like it,
     and the column `similarity` has the score.
     """
-    threshold = _check(how, multiple, similar)
+    threshold = check_options(how, multiple, similar)
     joiner = joiner_of(left, right)
-    sides = _sides(left, right, on, left_on, right_on)
-    pipeline = key_pipeline(key)
-    plan = plan_join(sides[0].names, sides[1].names, len(sides[0].fields), how)
-    if threshold is None:
-        keyings = [side.keying([pipeline] * len(plan.keys), plan.keys) for side in sides]
-    else:
-        pairing = Pairing(sides[1].typed_columns(), pipeline, threshold, multiple)
-        plan, keyings = similar_plan(plan, sides, pairing)
-    left, right = (keying(side.table, connection=connection) for keying, side in zip(keyings, sides, strict=True))
-    if how == "anti" or multiple == "all":
-        return joiner.join(left, right, plan)
-
-    right_keys = sides[1].key_columns(right, keyings[1], plan.keys)
-    if multiple != "one":
-        check = check_single if multiple == "error" else check_spellings
-        check(lambda: sides[0].key_columns(left, keyings[0], plan.keys), right_keys)
-        return joiner.join(left, right, plan)
-
-    choices = choose(right_keys)
-    if choices.spellings:
-        number = f"{plan.keys[0]}_spelling"
-        plan = plan._replace(keys=[*plan.keys, number])
-        left = Numbering(sides[0].fields, choices.spellings, number)(left, connection=connection)
-        right = Numbering(sides[1].fields, choices.spellings, number)(right, connection=connection)
-    return joiner.join(left, right, plan._replace(first_only=choices.has_repeats))
+    matching = Matching(_sides(left, right, on, left_on, right_on), key, multiple, threshold)
+    return joiner.join(*matching.keyed(how, connection))
 
 
 def join_report(
@@ -83,16 +62,72 @@ def join_report(
 
     It counts every pair of rows with one key, whatever `how` and `multiple` say.
     """
-    threshold = _check(how, multiple, similar)
+    threshold = check_options(how, multiple, similar)
     joiner_of(left, right)
-    left_side, right_side = _sides(left, right, on, left_on, right_on)
-    pipeline = key_pipeline(key)
-    right_columns = right_side.typed_columns()
-    pairing = None if threshold is None else Pairing(right_columns, pipeline, threshold, multiple)
-    return JoinReport(left_side.typed_columns(), right_columns, pipeline, pairing)
+    return Matching(_sides(left, right, on, left_on, right_on), key, multiple, threshold).report()
 
 
-def _check(how: How, multiple: Multiple | None, similar: bool | float) -> float | None:
+class Keyed(NamedTuple):
+    """What is left to a library's join."""
+
+    left: Table
+    right: Table
+    plan: JoinPlan
+
+
+class Matching:
+    """How the rows of two tables match, for their join and for its report."""
+
+    def __init__(
+        self,
+        sides: tuple[Side, Side],
+        key: BasePipeline | Sequence[Any],
+        multiple: Multiple | None,
+        threshold: float | None,
+    ) -> None:
+        self._sides = sides
+        self._pipeline = key_pipeline(key)
+        self._multiple = multiple
+        self._pairing = None
+        if threshold is not None:
+            self._pairing = Pairing(list(map(to_list, self._right_columns)), self._pipeline, threshold, multiple)
+
+    @cached_property
+    def _right_columns(self) -> list[Texts]:
+        return self._sides[1].typed_columns()
+
+    def keyed(self, how: How, connection: object = None) -> Keyed:
+        """The tables with their key columns. It raises if `multiple` refuses them."""
+        sides, multiple = self._sides, self._multiple
+        plan = plan_join(sides[0].names, sides[1].names, len(sides[0].fields), how)
+        if self._pairing:
+            plan, keyings = similar_plan(plan, sides, self._pairing)
+        else:
+            keyings = [side.keying([self._pipeline] * len(plan.keys), plan.keys) for side in sides]
+        left, right = (keying(side.table, connection=connection) for keying, side in zip(keyings, sides, strict=True))
+        if how == "anti" or multiple == "all":
+            return Keyed(left, right, plan)
+
+        right_keys = sides[1].key_columns(right, keyings[1], plan.keys)
+        if multiple != "one":
+            check = check_single if multiple == "error" else check_spellings
+            check(lambda: sides[0].key_columns(left, keyings[0], plan.keys), right_keys)
+            return Keyed(left, right, plan)
+
+        choices = choose(right_keys)
+        if choices.spellings:
+            number = f"{plan.keys[0]}_spelling"
+            plan = plan._replace(keys=[*plan.keys, number])
+            left = Numbering(sides[0].fields, choices.spellings, number)(left, connection=connection)
+            right = Numbering(sides[1].fields, choices.spellings, number)(right, connection=connection)
+        return Keyed(left, right, plan._replace(first_only=choices.has_repeats))
+
+    def report(self) -> JoinReport:
+        right = self._right_columns
+        return JoinReport(self._sides[0].typed_columns(), right, self._pipeline, self._pairing)
+
+
+def check_options(how: How, multiple: Multiple | None, similar: bool | float) -> float | None:
     """Returns the threshold, if keys are matched by similarity."""
     with located("how"):
         HOW.check(how)

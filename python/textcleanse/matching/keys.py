@@ -11,8 +11,8 @@ from textcleanse.batches import intake
 from textcleanse.batches.base import Field, as_text
 from textcleanse.batches.table import TableBatch
 from textcleanse.errors import CleanseError, ConfigError
-from textcleanse.libraries.base import How, JoinPlan
-from textcleanse.matching.groups import Groups, group_rows
+from textcleanse.libraries.base import How, JoinPlan, Values
+from textcleanse.matching.groups import Groups, Texts, from_arrow, from_list, group_rows
 from textcleanse.ops.options import Choice
 from textcleanse.pipeline.base import BasePipeline
 from textcleanse.pipeline.default import Pipeline
@@ -85,13 +85,26 @@ class KeyColumns:
         return self._group(self._typed)
 
     def _group(self, fields: list[Field]) -> Groups:
-        return group_rows(self._batch, fields, lambda field: texts(self._batch, field, range(self.size)))
+        return group_rows([text_column(self._batch, field) for field in fields])
+
+
+def _spelt(batch: TableBatch, field: Field) -> Values:
+    text, failures = batch.cleanse(field, as_text(), 0)
+    if failures:
+        raise CleanseError("a key must be text, a number or a date", field.name, failures[0][0])
+    return text
 
 
 def texts(batch: TableBatch, field: Field, rows: Sequence[int]) -> list[str | None]:
     """A key column's values in these rows, which are in order."""
-    text, failures = batch.cleanse(field, as_text(), 0)
-    if failures:
-        raise CleanseError("a key must be text, a number or a date", field.name, failures[0][0])
-    found: list[str | None] = as_text()(batch.library.items(text, rows))
+    found: list[str | None] = as_text()(batch.library.items(_spelt(batch, field), rows))
     return found
+
+
+def text_column(batch: TableBatch, field: Field) -> Texts:
+    """A whole key column."""
+    if batch.kind(field) == "text" and (column := from_arrow(batch.arrow(field))) is not None:
+        return column
+    text = _spelt(batch, field)
+    column = from_arrow(batch.library.arrow(text))
+    return from_list(as_text()(batch.library.items(text, range(batch.size)))) if column is None else column

@@ -45,6 +45,8 @@ def check_spellings(left: _Unread, right: KeyColumns) -> None:
 
 def check_single(left: _Unread, right: KeyColumns) -> None:
     """Refuse a join in which a left row would get several right rows."""
+    if len(right.by_key) == right.size:
+        return
     later = sorted(set(range(right.size)).difference(right.by_key.firsts))
     repeated = {key for key in right.keys(later) if None not in key}
     if met := _met(left, repeated):

@@ -48,6 +48,8 @@ class Pairing:
         self._known = set(filter(None, self._values(right)))
         self._right = sorted(self._known)
         self._matcher = Matcher(self._prepared(self._right), [block for _, block in self._right])
+        # A report after a join asks about the same values.
+        self._latest: dict[_Value | None, Partner | None] = {}
 
     def _further_keys(self, columns: KeyTexts) -> list[Key]:
         return list(zip(*map(self.key, columns[1:]), strict=True) if columns[1:] else repeat((), len(columns[0])))
@@ -64,14 +66,16 @@ class Pairing:
     def partners(self, left: KeyTexts) -> list[Partner | None]:
         """Each left row's likest right value, even below the threshold."""
         values = self._values(left)
-        distinct = list(dict.fromkeys(filter(None, values)))
+        earlier = self._latest
+        partner_of = {value: earlier.get(value) for value in values}
+        distinct = [value for value in partner_of if value and value not in earlier]
         found = self._matcher.find(self._prepared(distinct), 0, blocks=[block for _, block in distinct])
-        partner_of: dict[_Value | None, Partner] = {}
         for value, best in zip(distinct, found, strict=True):
             for place, score in best:
                 is_own = score == 1 and value in self._known
                 text, _ = value if is_own else self._right[place]
                 partner_of[value] = Partner(text, score)
+        self._latest = partner_of
         return list(map(partner_of.get, values))
 
     def taken(self, partners: list[Partner | None]) -> list[Partner | None]:

@@ -11,7 +11,8 @@ from textcleanse.batches.table import TableBatch
 from textcleanse.errors import ConfigError, MismatchError, unknown
 from textcleanse.libraries.base import Buildable, Joinable, NewColumn, Table
 from textcleanse.libraries.registry import adapter
-from textcleanse.matching.keys import Key, KeyColumns, texts
+from textcleanse.matching.groups import Texts
+from textcleanse.matching.keys import Key, KeyColumns, text_column, texts
 from textcleanse.matching.multiple import FIRST
 from textcleanse.pipeline.default import Pipeline
 from textcleanse.recipe.applying import Rules
@@ -41,9 +42,9 @@ class Side:
             if (kind := batch.kind(found)) in ("list", "struct", "map"):
                 raise MismatchError(f"{name} table: a key must be one value, not a {kind}", found.name)
 
-    def typed_columns(self) -> list[list[str | None]]:
+    def typed_columns(self) -> list[Texts]:
         batch = intake.in_memory(intake.columns_of(self.table, self.fields))
-        return [texts(batch, field, range(batch.size)) for field in batch.fetch(self.fields)]
+        return [text_column(batch, field) for field in batch.fetch(self.fields)]
 
     def keying(self, pipelines: Sequence[Pipeline], keys: Sequence[str]) -> Rules:
         """The rules that add the columns `keys`, each made by its own pipeline."""

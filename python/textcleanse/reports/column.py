@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from textcleanse._native import ArrowData, shapes
+from textcleanse._native import ArrowData, Pile, Spellings, count_digits
 from textcleanse.display.blocks import Bar, Block, Cell, Heading, Note, Table, counted
 from textcleanse.display.values import Value
-from textcleanse.ids.detection import IdType, detect
+from textcleanse.ids.detection import LEAST_SHARE, IdType, detect
 from textcleanse.matching.keys import JOIN_KEY
-from textcleanse.reports.faults import Faults
+from textcleanse.reports.faults import CASES, Faults, find_faults
 from textcleanse.settings import ID_SAMPLE_ROWS, PROFILE_SAMPLE_BYTES, PROFILE_SAMPLE_VALUES
 
 _LISTED = 5
 _SHOWN = 3
+# Values that wait to be counted together are counted once there is so much of them.
+_MOST_WAITING = 1 << 16
 # The worst come first.
 FAULTS = {
     "garbled": "garbled text",
@@ -33,7 +34,6 @@ FAULTS = {
     "mixed_case": "not in the usual case",
     "accents": "accented letters",
 }
-_CASES = ("upper_case", "lower_case", "both_cases")
 
 # A text, and how often it is there.
 Counted = tuple[str, int]
@@ -56,8 +56,10 @@ class ColumnProfile(Faults):
         self.id_type: IdType | None = None
         # The batches in which the column was there.
         self.batch_count = 0
-        self._sample: list[str] = []
-        self._sample_bytes = 0
+        self._sample = Pile()
+        # The values that are yet to be counted: the last of the sample, or later ones.
+        self._waiting_in_sample = 0
+        self._waiting = Pile()
 
     @property
     def group_count(self) -> int:
@@ -65,35 +67,51 @@ class ColumnProfile(Faults):
 
     @property
     def usual_case(self) -> str:
-        return max(_CASES, key=self.counts.__getitem__)
+        return max(CASES, key=self.counts.__getitem__)
 
-    def add_sample(self, texts: ArrowData) -> None:
-        room = PROFILE_SAMPLE_VALUES - len(self._sample)
-        if room and self._sample_bytes < PROFILE_SAMPLE_BYTES:
-            more = [text for text in texts.to_list() if text is not None][:room]
-            self._sample += more
-            self._sample_bytes += sum(map(len, more))
+    def add_batch(self, texts: ArrowData, faults: Faults | None) -> None:
+        """Without their `faults`, the texts wait to be counted with later ones."""
+        self.batch_count += 1
+        is_open = self._sample.characters < PROFILE_SAMPLE_BYTES
+        if faults:
+            self._count_waiting()
+            self.add(faults)
+        elif is_open and len(self._sample) + len(texts) <= PROFILE_SAMPLE_VALUES:
+            self._waiting_in_sample += len(texts)
+        else:
+            if self._waiting_in_sample or self._waiting.characters + len(self._waiting) > _MOST_WAITING:
+                self._count_waiting()
+            self._waiting.add(texts)
+        if is_open:
+            self._sample.add(texts, PROFILE_SAMPLE_VALUES)
+
+    def _count_waiting(self) -> None:
+        if self._waiting_in_sample:
+            self.add(find_faults(self._sample.last(self._waiting_in_sample)))
+            self._waiting_in_sample = 0
+        if len(self._waiting):
+            self.add(find_faults(self._waiting.take()))
 
     def finish(self) -> None:
-        sample, self._sample = self._sample, []
+        self._count_waiting()
+        sample = self._sample.take()
         self.sampled = len(sample)
-        unusual = [case for case in _CASES if case != self.usual_case and self.counts[case]]
+        unusual = [case for case in CASES if case != self.usual_case and self.counts[case]]
         self.counts["mixed_case"] = sum(self.counts[case] for case in unusual)
         if unusual:
             self.examples["mixed_case"] = self.examples[unusual[0]]
-        by_count = shapes(ArrowData.from_list(sample))
-        self.shapes = [(shape, count) for shape, count, _ in by_count[:_LISTED]]
-        self.rarest_shapes = [(shape, count, sample[row]) for shape, count, row in by_count[_SHOWN:][::-1][:_LISTED]]
-        self.id_type = detect(sample[:ID_SAMPLE_ROWS], self.name)
-        spellings = Counter(filter(None, sample))
-        self.distinct = len(spellings)
-        self.commonest = spellings.most_common(_LISTED)
-        self.groups = _groups(spellings)
+        self.id_type = _id_type(sample, self.name)
+        spellings = Spellings(sample)
+        commonest_shapes, self.rarest_shapes = spellings.shapes(_LISTED, _SHOWN)
+        self.shapes = [(shape, count) for shape, count, _ in commonest_shapes]
+        self.distinct = len(spellings.texts)
+        self.commonest = spellings.commonest(_LISTED)
+        self.groups = spellings.groups(ArrowData(JOIN_KEY._cleanse_arrow(spellings.texts)[0]))
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "name": self.name,
-            **{key: self.counts[key] for key in ("values", "empty", *FAULTS, *_CASES)},
+            **{key: self.counts[key] for key in ("values", "empty", *FAULTS, *CASES)},
             "examples": {key: self.examples[key].value for key in FAULTS if self.counts[key]},
             "null_words": dict(self.null_words.most_common()),
             "scripts": dict(self.scripts.most_common()),
@@ -165,15 +183,12 @@ class ColumnProfile(Faults):
             yield Table(list(map(_group_row, self.groups[:_LISTED])))
 
 
-def _groups(spellings: Counter[str]) -> list[list[Counted]]:
-    keys = JOIN_KEY(list(spellings))
-    shared = {key for key, count in Counter(keys).items() if count > 1 and key}
-    by_key = defaultdict(list)
-    for key, spelling in zip(keys, spellings.items(), strict=True):
-        if key in shared:
-            by_key[key].append(spelling)
-    groups = [sorted(group, key=lambda spelling: -spelling[1]) for group in by_key.values()]
-    return sorted(groups, key=lambda group: (-len(group), -sum(count for _, count in group)))
+def _id_type(sample: ArrowData, column: str) -> IdType | None:
+    with_digits, filled = count_digits(sample, ID_SAMPLE_ROWS)
+    # IDs have digits, so a column of words need not be searched.
+    if with_digits < LEAST_SHARE * filled:
+        return None
+    return detect(sample.items(list(range(min(len(sample), ID_SAMPLE_ROWS)))), column)
 
 
 def _group_row(group: list[Counted]) -> list[Cell]:

@@ -8,11 +8,14 @@ from functools import cached_property
 from heapq import nlargest
 from typing import Any
 
+from textcleanse import rows
+from textcleanse._native import ArrowData, Outcomes
 from textcleanse.display.blocks import Bar, Block, Cell, Heading, Note, Table, counted
 from textcleanse.display.values import Value
 from textcleanse.pipeline.default import Pipeline
 from textcleanse.recipe.rules import Rule
 from textcleanse.reports.misses import Misses
+from textcleanse.rows import Rows
 
 # Merges need every distinct value in memory.
 _MOST_DISTINCT = 200_000
@@ -28,42 +31,34 @@ class Effect:
         self.field = field
         self.rule = rule
         self.values = 0
-        self.changed = 0
         self.lost = {"empty": Counter[_Shown](), "null": Counter[_Shown]()}
         self.lost_counts = Counter[str]()
-        self._results: dict[_Shown, _Shown] = {}
-        self._is_sample = False
+        self._outcomes = Outcomes(_MOST_DISTINCT)
         self._misses = Misses.of(rule)
 
-    def add(self, before: list[_Shown], after: list[_Shown]) -> None:
-        self.values += len(before)
+    @property
+    def changed(self) -> int:
+        return self._outcomes.changed
+
+    def add(self, before: ArrowData, after: ArrowData, chosen: Rows) -> None:
+        self.values += chosen.bit_count()
         for misses in self._misses:
-            misses.add(before)
-        for (old, new), count in Counter(zip(before, after, strict=True)).items():
-            if len(self._results) < _MOST_DISTINCT:
-                self._results[old] = new
-            else:
-                self._is_sample = self._is_sample or old not in self._results
-            if old != new:
-                self.changed += count
-                if not new:
-                    self.lost_counts[kind := "null" if new is None else "empty"] += count
-                    if old in self.lost[kind] or len(self.lost[kind]) < 1000:
-                        self.lost[kind][old] += count
+            misses.add(before.items(rows.positions(chosen)))
+        if not (lost := self._outcomes.add(before, after, rows.bitmap(chosen, len(before)))):
+            return
+        for (old, new), count in Counter(zip(before.items(lost), after.items(lost), strict=True)).items():
+            self.lost_counts[kind := "null" if new is None else "empty"] += count
+            if old in self.lost[kind] or len(self.lost[kind]) < 1000:
+                self.lost[kind][old] += count
 
     @cached_property
-    def merges(self) -> dict[_Shown, list[_Shown]]:
-        shared = {new for new, count in Counter(self._results.values()).items() if count > 1 and new}
-        groups: dict[_Shown, list[_Shown]] = {new: [] for new in self._results.values() if new in shared}
-        for old, new in self._results.items():
-            if new in shared:
-                groups[new].append(old)
-        return groups
+    def merges(self) -> dict[str, list[_Shown]]:
+        return dict(self._outcomes.merges())
 
     @cached_property
     def shortened(self) -> list[tuple[str, str]]:
         """The distinct values that lose some of their letters and digits, but not all their text."""
-        changes = [(old, new) for old, new in self._results.items() if old and new and len(new) < len(old)]
+        changes = self._outcomes.shorter()
         kept = Pipeline(["remove_special"])([text for change in changes for text in change])
         return [change for change, old, new in zip(changes, kept[::2], kept[1::2], strict=True) if len(new) < len(old)]
 
@@ -90,21 +85,19 @@ class Effect:
     def _varied(self) -> list[tuple[_Shown, _Shown]]:
         """Changes that differ in which kinds of character go and come."""
         kinds: dict[Any, tuple[_Shown, _Shown]] = {}
-        changes = [(old, new) for old, new in self._results.items() if old != new and old and new]
-        for old, new in changes[:: len(changes) // 3000 + 1]:
+        for old, new in self._outcomes.spread_edits(3000):
             gone = frozenset(
                 "A" if c.isascii() and c.isalpha() else "é" if c.isalpha() else "0" if c.isdigit() else c
                 for c in set(old) - set(new)
             )
             kinds.setdefault((gone, old[0] == new[0], old[-1] == new[-1], min(len(old) - len(new), 2)), (old, new))
         varied = list(kinds.values())
-        return list(dict.fromkeys(varied[:: len(varied) // _VARIED_EXAMPLES or 1] + changes[:_VARIED_EXAMPLES]))[
-            :_VARIED_EXAMPLES
-        ]
+        spread = varied[:: len(varied) // _VARIED_EXAMPLES or 1]
+        return list(dict.fromkeys([*spread, *self._outcomes.first_edits(_VARIED_EXAMPLES)]))[:_VARIED_EXAMPLES]
 
     def blocks(self) -> Iterator[Block]:
         merges = self.merges
-        within = f" (among the first {_MOST_DISTINCT:,} distinct values)" if self._is_sample else ""
+        within = f" (among the first {_MOST_DISTINCT:,} distinct values)" if self._outcomes.is_sample else ""
         merged = sum(map(len, merges.values()))
         yield Heading(self.field, ", ".join(filter(None, [self.rule.label, counted(self.values, "value")])))
         counts = [("change", self.changed), *((f"become {kind}", self.lost_counts[kind]) for kind in self.lost)]

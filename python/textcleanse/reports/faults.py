@@ -7,13 +7,14 @@ from functools import cache
 from typing import NamedTuple
 
 from textcleanse import rows
-from textcleanse._native import ArrowData, tally
+from textcleanse._native import ArrowData, Sifted, Tallied, tally
 from textcleanse.ops.base import OperationLike
 from textcleanse.pipeline.default import Pipeline
 from textcleanse.rows import Rows
 
 # A repair can bring more damage to light, as in `&amp;eacute;`.
 _MOST_ROUNDS = 3
+CASES = ("upper_case", "lower_case", "both_cases")
 NULL_WORDS = ["-", "--", "?", "#n/a", "n/a", "na", "nan", "nil", "none", "null", "unknown", "undefined"]
 
 # The steps that a suggested recipe can have after its repairs, each with the faults that it may change.
@@ -89,37 +90,63 @@ def _differing(one: ArrowData, other: ArrowData) -> Rows:
 
 
 def find_faults(texts: ArrowData) -> Faults:
-    faults = Faults()
-    found = tally(texts, NULL_WORDS)
-    faults.most_bytes = found.most_bytes
-    seen = {name for name, _, _ in found.traits}
-    repaired = _repair(texts, faults, seen)
-    if repaired is not texts:
-        # Garbled text is not accented, and `&nbsp;` is an unusual space.
-        found = tally(repaired, NULL_WORDS)
-    for name, count, row in found.traits:
-        faults.counts[name] = count
-        value = repaired.items([row])[0] or ""
-        faults.examples[name] = Example(value, _pipeline(_SHOWN_BY[name])(value) if name in _SHOWN_BY else None)
-    faults.null_words.update(dict(found.null_words))
-    faults.scripts.update(dict(found.scripts))
-    for name, (_, causes) in STEPS.items():
-        if any(map(faults.counts.__getitem__, causes)):
-            faults.steps[name] = _differing(repaired, _run(name, repaired)).bit_count()
+    """Most values are plain, and no repair or step but a change of case needs to see those."""
+    sifted = Sifted(texts, NULL_WORDS)
+    plain = _plain_faults(sifted)
+    if not len(sifted.rest):
+        return plain
+    faults, first_rows = _close_faults(sifted)
+    faults.add(plain)
+    for name, _, row in sifted.tallied.traits:
+        if name in first_rows and row < (sifted.row_of(first_rows[name]) or 0):
+            faults.examples[name] = plain.examples[name]
     return faults
 
 
-def _repair(texts: ArrowData, faults: Faults, traits: set[str]) -> ArrowData:
-    """Notes the damage, and returns the texts without it. Those with none of `traits` can have none."""
-    if not traits & {"not_ascii", "markup_signs"}:
-        return texts
+def _note(faults: Faults, found: Tallied, texts: ArrowData) -> None:
+    traits = found.traits
+    for (name, count, _), value in zip(traits, texts.items([row for _, _, row in traits]), strict=True):
+        faults.counts[name] = count
+        faults.examples[name] = Example(value or "", _pipeline(_SHOWN_BY[name])(value) if name in _SHOWN_BY else None)
+    faults.null_words.update(dict(found.null_words))
+    faults.scripts.update(dict(found.scripts))
+
+
+def _plain_faults(sifted: Sifted) -> Faults:
+    faults = Faults()
+    faults.most_bytes = sifted.tallied.most_bytes
+    _note(faults, sifted.tallied, sifted.plain)
+    upper, lower, both = (faults.counts[case] for case in CASES)
+    faults.steps["upper"] = lower + both
+    faults.steps["lower"] = upper + both
+    if upper or lower or both:
+        faults.steps["title"] = _differing(sifted.plain, _run("title", sifted.plain)).bit_count()
+    return faults
+
+
+def _close_faults(sifted: Sifted) -> tuple[Faults, dict[str, int]]:
+    """Those of the values that are not plain, with the row of each trait's example among them."""
+    faults = Faults()
+    faults.most_bytes = sifted.most_bytes
+    repaired = _repair(sifted.rest, faults, sifted.has_markup_signs)
+    # Garbled text is not accented, and `&nbsp;` is an unusual space.
+    found = tally(repaired, NULL_WORDS)
+    _note(faults, found, repaired)
+    for name, (_, causes) in STEPS.items():
+        if any(map(faults.counts.__getitem__, causes)):
+            faults.steps[name] = _differing(repaired, _run(name, repaired)).bit_count()
+    return faults, {name: row for name, _, row in found.traits}
+
+
+def _repair(texts: ArrowData, faults: Faults, has_markup_signs: bool) -> ArrowData:
+    """Notes the damage, and returns the texts without it."""
     damaged = dict.fromkeys(("garbled", "entities", "tags"), 0)
     current = texts
     for number in range(_MOST_ROUNDS):
         readable = _run("fix_encoding", current)
         found = {"garbled": _differing(current, readable)}
         plain = readable
-        if "markup_signs" in traits:
+        if has_markup_signs:
             decoded = _run("decode_entities", readable)
             plain = _run("strip_html", readable)
             found |= {"entities": _differing(readable, decoded), "tags": _differing(decoded, plain)}

@@ -7,7 +7,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
 from textcleanse import rows
+from textcleanse._native import ArrowData
 from textcleanse.batches.base import Batch, Field, Write, single_values
+from textcleanse.batches.table import TableBatch
 from textcleanse.display.blocks import Block, Note, counted
 from textcleanse.errors import CleanseError, listed
 from textcleanse.files.cleansing import ReadingOptions, RecipeLike, as_rules
@@ -29,6 +31,18 @@ from textcleanse.rows import Rows
 _FAILURES_SHOWN = 4
 
 
+def _texts(batch: Batch, write: Write) -> tuple[ArrowData, ArrowData, Rows]:
+    """A write's texts before and after it, and the rows of those that count."""
+    if isinstance(batch, TableBatch) and batch.kind(write.source) == "text":
+        columns = batch.arrow(write.source), batch.library.arrow(write.result)
+        if all(column is not None for column in columns):
+            before, after = map(ArrowData, columns)
+            if before.is_text and after.is_text:
+                return before, after, write.rows
+    before, after = (ArrowData.from_list(single_values(values)) for values in batch.before_and_after(write))
+    return before, after, rows.first(len(before))
+
+
 class _Effects(Observer):
     def __init__(self) -> None:
         self.by_field: dict[tuple[Address, str], Effect] = {}
@@ -41,7 +55,7 @@ class _Effects(Observer):
             key = rule.address, write.source.name
             if key not in self.by_field:
                 self.by_field[key] = Effect(write.source.name, rule)
-            self.by_field[key].add(*map(single_values, batch.before_and_after(write)))
+            self.by_field[key].add(*_texts(batch, write))
 
     def replaces(self, batch: Batch, rule: Rule, field: Field, chosen: Rows) -> None:
         verb = "removes" if isinstance(rule.action, Remove) else "sets"

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, Unpack
 
-from textcleanse._native import ArrowData
+from textcleanse._native import ArrowData, without_nulls
 from textcleanse.batches.base import Batch, Field
 from textcleanse.display.blocks import Block, Note, Table, counted
 from textcleanse.files.cleansing import ReadingOptions
 from textcleanse.files.inputs import Paths
 from textcleanse.formats.base import Chunk, Excerpt, Reading, Source
 from textcleanse.formats.cells import holds_text
+from textcleanse.formats.json.batch import JsonBatch
 from textcleanse.formats.walk import Place, walk
+from textcleanse.formats.workers import in_order
+from textcleanse.libraries.base import Kind
 from textcleanse.libraries.spelling import is_null
 from textcleanse.ops.options import whole_text
 from textcleanse.reports.column import ColumnProfile
@@ -26,15 +28,22 @@ from textcleanse.settings import (
 # A field's name, and how often that name has come in the batch.
 _Key = tuple[str, int]
 
+# A chunk of a wide file has few rows, and a count has a cost however few they are.
+_LEAST_COUNTED = 1000
+
 
 class _Seen(NamedTuple):
     """One field of one batch."""
 
     key: _Key
+    # Without nulls.
     texts: ArrowData
-    faults: Faults
+    # None if the texts are too few to be worth counting on their own.
+    faults: Faults | None
     # Its values that are neither text nor null.
     others: int
+    # Whether it begins as a column of text does. It is not asked of a column that has been judged.
+    is_text: bool
 
 
 _Counted = tuple[Batch, list[_Seen]]
@@ -56,12 +65,16 @@ class Profile(DataReport):
 
     def count(self, batch: Batch) -> _Counted:
         """The work on a batch that can run on any thread."""
-        seen, counted = Counter[str](), []
-        for field in _leaves(batch, batch.all_fields()):
-            seen[field.name] += 1
-            if self._known.get(key := (field.name, seen[field.name]), True):
-                texts, others = _texts(batch, field)
-                counted.append(_Seen(key, texts, find_faults(texts), others))
+        seen: dict[str, int] = {}
+        counted = []
+        for field, kind in _leaves(batch, _fields(batch)):
+            number = seen[field.name] = seen.get(field.name, 0) + 1
+            if self._known.get(key := (field.name, number), True):
+                cells, others = _texts(batch, field, kind)
+                texts = without_nulls(cells)
+                faults = find_faults(texts) if len(texts) >= _LEAST_COUNTED else None
+                is_text = key not in self._known and len(texts) > 0 and _begins_with_text(cells)
+                counted.append(_Seen(key, texts, faults, others, is_text))
         return batch, counted
 
     def add(self, result: _Counted) -> None:
@@ -69,22 +82,19 @@ class Profile(DataReport):
         self.rows += batch.size
         self.batch_count += 1
         self.has_schema &= batch.has_schema
-        for key, texts, faults, others in counted:
+        for key, texts, faults, others, is_text in counted:
             # A column is judged by the first batch in which it has values.
-            if key not in self._known and (others or faults.counts["values"]):
-                head = texts.items(list(range(min(len(texts), KIND_SAMPLE_ROWS))))
-                self._known[key] = ColumnProfile(key[0]) if faults.counts["values"] and holds_text(head) else None
+            if key not in self._known and (others or len(texts)):
+                self._known[key] = ColumnProfile(key[0]) if is_text else None
             if column := self._known.get(key):
-                column.add(faults)
-                column.add_sample(texts)
-                column.batch_count += 1
-                column.counts["not_text"] += others
+                column.add_batch(texts, faults)
+                if others:
+                    column.counts["not_text"] += others
 
     def finish(self) -> Profile:
         self.columns = [column for column in self._known.values() if column]
         self.others = [name for (name, _), column in self._known.items() if not column]
-        for column in self.columns:
-            column.finish()
+        in_order(iter(self.columns), ColumnProfile.finish, lambda _: None)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -116,20 +126,36 @@ class Profile(DataReport):
         ]
 
 
-def _leaves(batch: Batch, fields: list[Field]) -> Iterator[Field]:
+def _fields(batch: Batch) -> Iterable[Field]:
+    """Those of JSON come one at a time, since each takes room for all the rows, however few of them have it."""
+    if not isinstance(batch, JsonBatch):
+        return batch.all_fields()
+    return (field for name in batch.names() for field in batch.fetch([name]))
+
+
+def _begins_with_text(cells: ArrowData) -> bool:
+    return holds_text(cells.items(list(range(min(len(cells), KIND_SAMPLE_ROWS)))))
+
+
+def _leaves(batch: Batch, fields: Iterable[Field]) -> Iterator[tuple[Field, Kind]]:
     """The fields, with those inside objects and structs in place of their parents."""
     for field in fields:
-        head = [] if batch.kind(field) not in ("objects", "struct") else batch.items(field, range(min(batch.size, 100)))
-        keys = {key: None for item in head if isinstance(item, Mapping) for key in item if isinstance(key, str)}
+        kind = batch.kind(field)
+        keys = _keys_inside(batch, field) if kind in ("objects", "struct") else []
         if keys and field.name.count(".") < 8:
-            yield from _leaves(batch, batch.fetch([f"{field.name}.{key}" for key in list(keys)[:200]]))
+            yield from _leaves(batch, batch.fetch([f"{field.name}.{key}" for key in keys[:200]]))
         elif field.values is not None:
-            yield field
+            yield field, kind
 
 
-def _texts(batch: Batch, field: Field) -> tuple[ArrowData, int]:
+def _keys_inside(batch: Batch, field: Field) -> list[str]:
+    head = batch.items(field, range(min(batch.size, 100)))
+    return list({key: None for item in head if isinstance(item, Mapping) for key in item if isinstance(key, str)})
+
+
+def _texts(batch: Batch, field: Field, kind: Kind) -> tuple[ArrowData, int]:
     """A field's strings, and how many other values it has."""
-    if (kind := batch.kind(field)) not in ("text", "objects"):
+    if kind not in ("text", "objects"):
         return ArrowData.from_list([]), batch.size
     if (column := batch.arrow(field)) is not None and (texts := ArrowData(column)).is_text:
         return texts, 0

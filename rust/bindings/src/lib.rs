@@ -7,12 +7,15 @@ mod conditions;
 mod engine;
 mod errors;
 mod files;
+mod joining;
 mod lists;
 mod numbers;
 mod panics;
+mod previewing;
 mod profiling;
 #[allow(unsafe_code)]
 mod raw_list;
+mod selecting;
 mod settings;
 mod similar;
 mod single;
@@ -25,7 +28,7 @@ mod vectorcall;
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
-    use crate::arrow::{ArrowData, Groups};
+    use crate::arrow::ArrowData;
     #[pymodule_export]
     use crate::conditions::Condition;
     #[pymodule_export]
@@ -43,7 +46,13 @@ mod _native {
         unpack_texts, write_json,
     };
     #[pymodule_export]
-    use crate::profiling::{Tallied, shapes, tally};
+    use crate::joining::{KeyIndex, PairCounts, count_pairs, pair_rows};
+    #[pymodule_export]
+    use crate::previewing::Outcomes;
+    #[pymodule_export]
+    use crate::profiling::{Sifted, Spellings, Tallied, count_digits, tally};
+    #[pymodule_export]
+    use crate::selecting::{Pile, take_texts, without_nulls};
     #[pymodule_export]
     use crate::settings::{code_paths, configure, version};
     #[pymodule_export]

@@ -53,14 +53,60 @@ impl Seen {
         self.0 |= u32::from(holds) << which as u32;
     }
 
-    fn has(&self, which: Trait) -> bool {
-        self.0 >> which as u32 & 1 == 1
-    }
-
     fn note_cases(&mut self, upper: bool, lower: bool) {
         self.note(Trait::UpperCase, upper & !lower);
         self.note(Trait::LowerCase, lower & !upper);
         self.note(Trait::BothCases, upper & lower);
+    }
+}
+
+/// What the bytes of a value show without being decoded.
+#[derive(Clone, Copy)]
+struct Kinds(u8);
+
+impl Kinds {
+    const SPACE: u8 = 1;
+    const REPEATED: u8 = 1 << 1;
+    const STRAY: u8 = 1 << 2;
+    const UPPER: u8 = 1 << 3;
+    const LOWER: u8 = 1 << 4;
+    const MARKUP: u8 = 1 << 5;
+    const UNPRINTABLE: u8 = 1 << 6;
+
+    const OF_BYTE: [u8; 256] = {
+        let mut kinds = [0; 256];
+        let mut byte = 0;
+        while byte < kinds.len() {
+            kinds[byte] = match byte as u8 {
+                b' ' => Self::SPACE,
+                b'A'..=b'Z' => Self::UPPER,
+                b'a'..=b'z' => Self::LOWER,
+                b'&' | b'<' => Self::MARKUP,
+                ..b' ' | 0x7F.. => Self::UNPRINTABLE,
+                _ => 0,
+            };
+            byte += 1;
+        }
+        kinds
+    };
+
+    #[inline(always)]
+    fn of(text: &[u8]) -> Self {
+        let (mut any, mut twice, mut before) = (0, 0, 0);
+        for &byte in text {
+            let kind = Self::OF_BYTE[usize::from(byte)];
+            any |= kind;
+            twice |= kind & before;
+            before = kind;
+        }
+        let repeated = if twice & Self::SPACE != 0 { Self::REPEATED } else { 0 };
+        let stray = if text.starts_with(b" ") | text.ends_with(b" ") { Self::STRAY } else { 0 };
+        Self(any | repeated | stray)
+    }
+
+    #[inline(always)]
+    fn has(self, any: u8) -> bool {
+        self.0 & any != 0
     }
 }
 
@@ -71,6 +117,8 @@ pub struct Tally {
     /// The traits that some value has had.
     ever: Seen,
     pub null_words: Vec<(String, u64)>,
+    /// For each first byte, a bit for each length that such a null word has. The last is for all longer ones too.
+    null_starts: Vec<u16>,
     latin: u64,
     scripts: BTreeMap<Script, u64>,
     pub most_bytes: usize,
@@ -79,40 +127,69 @@ pub struct Tally {
 impl Tally {
     /// `null_words` stand for "no value".
     pub fn new(null_words: Vec<String>) -> Self {
-        Self { null_words: null_words.into_iter().map(|word| (word, 0)).collect(), ..Self::default() }
+        let mut null_starts = vec![0; 256];
+        for word in &null_words {
+            word.bytes().take(1).for_each(|first| null_starts[usize::from(first)] |= 1 << word.len().min(15));
+        }
+        Self { null_words: null_words.into_iter().map(|word| (word, 0)).collect(), null_starts, ..Self::default() }
+    }
+
+    /// Counts a value only if it is plain: printable ASCII that has no trait but its case.
+    #[inline]
+    pub fn add_if_plain(&mut self, row: usize, text: &[u8]) -> bool {
+        let kinds = Kinds::of(text);
+        let is_plain = !kinds.has(Kinds::UNPRINTABLE | Kinds::MARKUP | Kinds::REPEATED | Kinds::STRAY)
+            && !text.is_empty()
+            && self.null_word(text).is_none();
+        if is_plain {
+            let mut seen = Seen::default();
+            self.note_ascii(kinds, &mut seen);
+            self.count(row, seen, text.len());
+        }
+        is_plain
     }
 
     pub fn add(&mut self, row: usize, text: &str) {
-        let bytes = text.as_bytes();
-        let has = |is: fn(&u8) -> bool| bytes.iter().fold(false, |any, byte| any | is(byte));
+        let kinds = Kinds::of(text.as_bytes());
         let mut seen = Seen::default();
-        if has(|byte| !matches!(byte, b' '..=b'~')) {
+        if kinds.has(Kinds::UNPRINTABLE) {
             self.look_closely(text, &mut seen);
         } else {
-            let (upper, lower) = (has(u8::is_ascii_uppercase), has(u8::is_ascii_lowercase));
-            self.latin += u64::from(upper | lower);
-            let pairs = bytes.iter().zip(bytes.iter().skip(1));
-            seen.note(Trait::Repeated, pairs.fold(false, |any, (&a, &b)| any | ((a == b' ') & (b == b' '))));
-            seen.note(Trait::Stray, text.starts_with(' ') | text.ends_with(' '));
-            seen.note_cases(upper, lower);
+            self.note_ascii(kinds, &mut seen);
         }
-        seen.note(Trait::Value, true);
         seen.note(Trait::Empty, text.is_empty());
-        seen.note(Trait::MarkupSign, has(|byte| matches!(byte, b'&' | b'<')));
-        let trimmed = bytes.trim_ascii();
-        if let Some((_, count)) =
-            self.null_words.iter_mut().find(|(word, _)| word.as_bytes().eq_ignore_ascii_case(trimmed))
-        {
-            *count += 1;
+        seen.note(Trait::MarkupSign, kinds.has(Kinds::MARKUP));
+        if let Some(at) = self.null_word(text.as_bytes().trim_ascii()) {
+            self.null_words[at].1 += 1;
             seen.note(Trait::NullLike, true);
         }
+        self.count(row, seen, text.len());
+    }
 
-        for (bit, count) in self.counts.iter_mut().enumerate() {
-            *count += u64::from(seen.0 >> bit & 1);
+    #[inline(always)]
+    fn null_word(&self, text: &[u8]) -> Option<usize> {
+        let first = text.first()?.to_ascii_lowercase();
+        if self.null_starts.get(usize::from(first))? >> text.len().min(15) & 1 == 0 {
+            return None;
         }
+        self.null_words.iter().position(|(word, _)| word.as_bytes().eq_ignore_ascii_case(text))
+    }
+
+    #[inline(always)]
+    fn note_ascii(&mut self, kinds: Kinds, seen: &mut Seen) {
+        self.latin += u64::from(kinds.has(Kinds::UPPER | Kinds::LOWER));
+        seen.note(Trait::Repeated, kinds.has(Kinds::REPEATED));
+        seen.note(Trait::Stray, kinds.has(Kinds::STRAY));
+        seen.note_cases(kinds.has(Kinds::UPPER), kinds.has(Kinds::LOWER));
+    }
+
+    #[inline(always)]
+    fn count(&mut self, row: usize, mut seen: Seen, bytes: usize) {
+        seen.note(Trait::Value, true);
+        bits(seen.0.into()).for_each(|bit| self.counts[bit] += 1);
         bits((seen.0 & !self.ever.0).into()).for_each(|bit| self.first_rows[bit] = row);
         self.ever.0 |= seen.0;
-        self.most_bytes = self.most_bytes.max(text.len());
+        self.most_bytes = self.most_bytes.max(bytes);
     }
 
     fn look_closely(&mut self, text: &str, seen: &mut Seen) {
@@ -122,7 +199,17 @@ impl Tally {
         let mut after_gap = false;
         let (mut upper, mut lower, mut latin, mut invisible) = (false, false, false, false);
         let mut scripts = Vec::new();
+        let mut is_composed = true;
         for c in text.chars() {
+            // Most characters of most values, and they need no look at their class.
+            if c.is_ascii_alphanumeric() && !before.is(Class::CYRILLIC_OR_GREEK_LETTER) {
+                upper |= c.is_ascii_uppercase();
+                lower |= c.is_ascii_lowercase();
+                latin |= c.is_ascii_alphabetic();
+                before = if c.is_ascii_digit() { Class::DIGIT } else { Class::LATIN_LETTER };
+                after_gap = false;
+                continue;
+            }
             let class = Class::of(c);
             let is_break = matches!(c, '\n' | '\r');
             let is_gap = class.is(Class::SPACE) && !is_break;
@@ -141,6 +228,7 @@ impl Tally {
                 Trait::MixedScripts,
                 is_other && after_latin || is_latin && before.is(Class::CYRILLIC_OR_GREEK_LETTER),
             );
+            is_composed &= class.is(Class::COMPOSED);
             invisible |= class.is(Class::INVISIBLE);
             upper |= class.is(Class::CAPITAL);
             // It has no capital of its own in everyday use.
@@ -153,7 +241,7 @@ impl Tally {
             after_gap = is_gap;
         }
         seen.note_cases(upper, lower);
-        if seen.has(Trait::NotAscii) || invisible {
+        if !is_composed || invisible {
             let composed = compose(text);
             seen.note(Trait::Decomposed, composed != text);
             // Joiners are invisible too, but some scripts need them: the operation knows.
@@ -184,9 +272,31 @@ fn without_invisible(text: &str) -> String {
     visible
 }
 
+const ASCII_SHAPES: [u8; 128] = {
+    let mut shapes = [0; 128];
+    let mut byte = 0;
+    while byte < shapes.len() {
+        shapes[byte] = match byte as u8 {
+            b'A'..=b'Z' => b'A',
+            b'a'..=b'z' => b'a',
+            b'0'..=b'9' => b'0',
+            other => other,
+        };
+        byte += 1;
+    }
+    shapes
+};
+
 /// `Aaaa 00a` for "Flat 12b": capitals, other letters and digits, in the first characters of `text`.
-pub fn shape(text: &str) -> String {
+pub fn shape(text: &str, shape: &mut String) {
     const LONGEST: usize = 24;
+    shape.clear();
+    // In ASCII a character is a byte, and none is left out.
+    if let Some(head) = text.get(..text.len().min(LONGEST + 1)).filter(|head| head.is_ascii()) {
+        shape.extend(head.bytes().take(LONGEST).map(|byte| char::from(ASCII_SHAPES[usize::from(byte)])));
+        shape.extend((head.len() > LONGEST).then_some('…'));
+        return;
+    }
     let mut kinds = text.chars().filter_map(|c| match Class::of(c) {
         class if class.is(Class::MARK) => None,
         class if class.is(Class::CAPITAL) => Some('A'),
@@ -194,7 +304,6 @@ pub fn shape(text: &str) -> String {
         class if class.is(Class::DIGIT) => Some('0'),
         _ => Some(c),
     });
-    let mut shape: String = kinds.by_ref().take(LONGEST).collect();
+    shape.extend(kinds.by_ref().take(LONGEST));
     shape.extend(kinds.next().map(|_| '…'));
-    shape
 }

@@ -1,4 +1,4 @@
-//! Sorts rows into groups with equal values, for conditions and for the checks of a join.
+//! Sorts rows into groups with equal values, for conditions.
 
 use std::hash::{BuildHasher, Hash};
 
@@ -9,32 +9,14 @@ use arrow_schema::DataType;
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
-use pyo3::prelude::*;
 
 use super::{ArrowData, texts};
 
-#[pyclass(frozen, module = "textcleanse._native")]
 pub struct Groups {
     /// Each row's group.
     codes: Vec<u32>,
     /// Each group's first row.
-    #[pyo3(get)]
     pub firsts: Vec<usize>,
-}
-
-#[pymethods]
-impl Groups {
-    /// `columns` has at least one, and all are equally long.
-    #[new]
-    fn new(py: Python, columns: Vec<Bound<PyAny>>) -> PyResult<Self> {
-        let columns = columns.iter().map(ArrowData::import).collect::<PyResult<Vec<_>>>()?;
-        Ok(py.detach(|| columns.iter().map(Self::of).reduce(Self::with)).unwrap_or_else(|| Self::one(0)))
-    }
-
-    /// The number of groups.
-    fn __len__(&self) -> usize {
-        self.firsts.len()
-    }
 }
 
 impl Groups {
