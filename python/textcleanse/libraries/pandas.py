@@ -106,7 +106,9 @@ def _cleanse_as_dictionary(values: pd.Categorical, pipeline: Cleanser) -> tuple[
 
 def _cleanse_categorical(values: pd.Categorical, pipeline: Cleanser) -> tuple[pd.Categorical, Failures]:
     """Each category is cleansed once, and those that become equal merge."""
-    if isinstance(values.categories.array, pd.arrays.ArrowStringArray) and len(values.categories):
+    is_in_arrow = isinstance(values.categories.array, pd.arrays.ArrowStringArray) and len(values.categories) > 0
+    # What a null becomes must be a category even where there is none, or Dask's partitions would differ.
+    if is_in_arrow and cleanse_list([None], pipeline)[0] == [None]:
         return _cleanse_as_dictionary(values, pipeline)
     codes = values.codes
     try:
