@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from textcleanse import rows
@@ -55,7 +55,8 @@ class Failure(NamedTuple):
         positions = rows.positions(self.rows)
         if isinstance(self.reason, str):
             return dict.fromkeys(positions, CleanseError(self.reason, self.field, None, self.rule.label))
-        return {row: CleanseError(self.reason(row), self.field, None, self.rule.label) for row in positions}
+        error_for = cache(lambda reason: CleanseError(reason, self.field, None, self.rule.label))
+        return {row: error_for(self.reason(row)) for row in positions}
 
 
 class Run:
@@ -268,7 +269,12 @@ class _Step:
         if failures:
             reasons = dict(reversed(failures))
             failing = rows.at(reasons, self._batch.size) & ~field.absent
-            self._fail(failing, lambda row: describe(reasons[row], self._run.is_private), field.name)
+
+            def reason_in(row: int) -> str:
+                return describe(reasons[row], self._run.is_private)
+
+            has_one_reason = len(set(reasons.values())) == 1
+            self._fail(failing, reason_in(failures[0][0]) if has_one_reason else reason_in, field.name)
         return result
 
     def _fail_missing(self, field: Field) -> None:

@@ -87,8 +87,23 @@ pub fn differences(one: &ArrowData, other: &ArrowData, blank_is_null: bool) -> R
             differing(one.as_string::<i64>(), other.as_string::<i64>(), blank_is_null)
         }
         _ => {
-            differing(&TextCells::new(&ArrowData::of(one))?.0, &TextCells::new(&ArrowData::of(other))?.0, blank_is_null)
+            let (one, other) = (TextCells::new(&ArrowData::of(one))?.0, TextCells::new(&ArrowData::of(other))?.0);
+            if one.null_count() + other.null_count() == 0 {
+                differing_views(&one, &other)
+            } else {
+                differing(&one, &other, blank_is_null)
+            }
         }
+    })
+}
+
+/// The views alone settle most rows: they hold the length and the first bytes, and all of a short text.
+fn differing_views(one: &StringViewArray, other: &StringViewArray) -> BooleanBuffer {
+    let (ours, theirs) = (one.views(), other.views());
+    BooleanBuffer::collect_bool(one.len(), |row| match (ours[row], theirs[row]) {
+        (ours, theirs) if ours as u64 != theirs as u64 => true,
+        (ours, theirs) if ours as u32 as usize <= INLINE => ours != theirs,
+        _ => one.value(row) != other.value(row),
     })
 }
 
