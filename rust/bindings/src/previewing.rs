@@ -10,6 +10,9 @@ use crate::arrow::{ArrowData, TextCells};
 use crate::joining::{KeyIndex, Keys};
 use crate::selecting::text_column;
 
+/// A result, and the different values that give it.
+type Merge<'a> = (&'a str, Vec<Option<&'a str>>);
+
 struct Outcome {
     old: Option<Box<str>>,
     new: Option<Box<str>>,
@@ -60,7 +63,7 @@ impl Outcomes {
     }
 
     /// Each text that several values become, with those values.
-    fn merges(&self) -> PyResult<Vec<(&str, Vec<Option<&str>>)>> {
+    fn merges(&self) -> PyResult<Vec<Merge<'_>>> {
         let results = text_column(self.outcomes.iter().map(|outcome| outcome.new.as_deref()));
         let members = KeyIndex::new(Keys::new(&[results])?).members();
         let merges = members.iter().filter(|places| places.len() > 1).filter_map(|places| {
