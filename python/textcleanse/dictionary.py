@@ -75,7 +75,7 @@ class Dictionary(DictionaryTable):
             entries = entries and [match_name(name, names) or name for name in _names(entries)]
             columns, valid = _chosen(columns, valid, entries)
             self = cls.__new__(cls)
-            DictionaryTable.__init__(self, _cells(columns, *steps), valid, source, lines)
+            DictionaryTable.__init__(self, _cells(columns, *steps), valid, source, list(lines))
         return self
 
 

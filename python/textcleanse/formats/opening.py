@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
@@ -74,21 +74,21 @@ class WholeFile(NamedTuple):
     # Each column's name and values.
     columns: list[tuple[str, Any]]
     # Each row's line.
-    lines: Sequence[int]
+    lines: Iterator[int]
 
 
 def read_columns(source: Source, together: Callable[[list[Any]], Any]) -> WholeFile:
     """Each column is made by `together` from its parts. A row that cannot be read is an error."""
-    from array import array
-
     from textcleanse.formats.convert.values import items
     from textcleanse.formats.json.cells import JsonCells
 
     source.check_names()
     parts: dict[tuple[str, int], list[Any]] = {}
-    lines = array("q")
+    size = 0
+    starts: list[tuple[int, Iterable[int]]] = []
 
     def add(chunk: Chunk, place: Place) -> None:
+        nonlocal size
         for excerpt, reason in chunk.broken():
             raise CleanseError(f"{place.name(excerpt.offset)}: {reason}")
         faults = RowFaults()
@@ -98,12 +98,21 @@ def read_columns(source: Source, together: Callable[[list[Any]], Any]) -> WholeF
             seen[name] += 1
             found[name, seen[name]] = items(values) if isinstance(values, JsonCells) else values
             # Records can bring a new key at any time, and lack any.
-            parts.setdefault((name, seen[name]), [[None] * len(lines)] if lines else [])
+            if (name, seen[name]) not in parts:
+                parts[name, seen[name]] = [[None] * size] if size else []
         for row in sorted(faults.errors):
             raise faults.errors[row].at(place.name(chunk.excerpts([row])[0].offset))
         for key, column in parts.items():
             column.append(found[key] if key in found else [None] * chunk.batch.size)
-        lines.extend(map(place.line.__add__, chunk.offsets()))
+        size += chunk.batch.size
+        starts.append((place.line, chunk.offsets()))
 
-    walk(source, lambda chunk: chunk, add, in_threads=False)
+    def taken_apart(chunk: Chunk) -> Chunk:
+        """A table keeps the columns that it has been asked for."""
+        if chunk.batch.has_schema:
+            chunk.batch.all_fields()
+        return chunk
+
+    walk(source, taken_apart, add)
+    lines = (line + offset for line, offsets in starts for offset in offsets)
     return WholeFile([(name, together(column)) for (name, _), column in parts.items()], lines)

@@ -18,7 +18,7 @@ _BARE = re.compile(r"\S+(?:\s+\W*(?:[^\W\d]|\d{1,3}))?")
 
 
 def _core(text: str) -> str:
-    return _EDGES.sub("", text)
+    return text if text[:1].isalnum() and text[-1].isalnum() else _EDGES.sub("", text)
 
 
 def has_bare_ids(texts: list[str], ids: list[str | None]) -> bool:
@@ -33,6 +33,8 @@ def merges_bare_ids(texts: list[str], ids: list[str | None]) -> bool:
         if found and _BARE.fullmatch(text):
             spellings[_core(found)].add(text)
     for found, bare in spellings.items():
+        if len(bare) == 1:
+            continue
         labelled = {text for text in bare if text.endswith(found) and _LABEL.fullmatch(text.removesuffix(found))}
         # With one label it is the same ID. Two may tell IDs apart.
         if len(labelled) > 1 or len(bare - labelled | ({found} if labelled else set())) > 1:

@@ -11,6 +11,8 @@ from textcleanse.ops.id_format import escape
 from textcleanse.settings import MAX_ID_FORMAT_BYTES
 
 _TOKEN = re.compile(r"[^\W_]+(?:[-/._][^\W_]+)*")
+# Every token that mixes letters and digits has this, and it is found far sooner than they are.
+_MIXTURE = re.compile(r"[0-9](?:[-/._]?[A-Za-z]|(?<=[A-Za-z].)|(?<=[A-Za-z][-/._].))")
 _SEPARATOR = re.compile(r"([-/._])")
 _RUN = re.compile(r"[A-Za-z]+|[0-9]+")
 _HEX = re.compile(r"[0-9A-Fa-f]+")
@@ -25,9 +27,12 @@ def candidates(texts: list[str], column: str, least_share: float) -> Iterator[tu
     """Formats to try, best first, each with the token that it was made from in each row."""
     if lookalikes.COLUMN.search(column):
         return
+    mixed = [(row, text) for row, text in enumerate(texts) if _MIXTURE.search(text)]
+    if len(mixed) < least_share * len(texts):
+        return
     by_separators: dict[str, dict[int, str]] = defaultdict(dict)
     by_shape: dict[str, dict[int, str]] = defaultdict(dict)
-    for row, text in enumerate(texts):
+    for row, text in mixed:
         for token in filter(_may_be_id, _TOKEN.findall(lookalikes.PASSAGES.sub(" ", text))):
             by_separators["".join(_SEPARATOR.findall(token))].setdefault(row, token)
             by_shape[token.translate(_KINDS)].setdefault(row, token)
@@ -59,10 +64,11 @@ def _is_mixed(token: str) -> bool:
 
 
 def _may_be_id(token: str) -> bool:
-    if token.isalpha() or not token.isascii() or not 5 <= len(token) <= MAX_ID_FORMAT_BYTES or not _is_mixed(token):
+    if token.isalpha() or not token.isascii() or not 5 <= len(token) <= MAX_ID_FORMAT_BYTES:
         return False
-    enough_digits = token.translate(_KINDS).count("0") >= (3 if len(token) < 6 else 2 if len(token) < 8 else 1)
-    return enough_digits and not lookalikes.TOKEN.fullmatch(token) and not lookalikes.is_page_range(token)
+    kinds = token.translate(_KINDS)
+    is_mixed = "A" in kinds and kinds.count("0") >= (3 if len(token) < 6 else 2 if len(token) < 8 else 1)
+    return is_mixed and not lookalikes.TOKEN.fullmatch(token) and not lookalikes.is_page_range(token)
 
 
 def _share(texts: Sequence[str], pattern: re.Pattern[str]) -> float:
@@ -86,7 +92,9 @@ def _format(tokens: list[str]) -> str | None:
 
 def _segment(texts: Sequence[str]) -> str | None:
     """The format of what stands between two separators."""
-    orders = [re.sub(r"(.)\1+", r"\1", text.translate(_KINDS)) for text in texts]
+    kinds = [text.translate(_KINDS) for text in texts]
+    order_of = {kind: re.sub(r"(.)\1+", r"\1", kind) for kind in set(kinds)}
+    orders = [order_of[kind] for kind in kinds]
     if _usual(orders):
         order = _commonest(orders)
         runs = zip(
