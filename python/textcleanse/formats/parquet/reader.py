@@ -19,6 +19,7 @@ pq = import_extra("pyarrow.parquet", "parquet", "Parquet")
 MAGIC = b"PAR1"
 # The footer's length, and the magic number.
 _END_BYTES = 8
+_STRETCH_ROWS = 16_384
 
 
 class _Cursor:
@@ -140,6 +141,32 @@ class RowGroup:
                 self._files[int96_unit] = self._reader.open(self._reader.metadata, int96_unit)
             leaves = list(self._reader.leaves[position])
             column = self._files[int96_unit].reader.read_row_group(self.index, leaves, use_threads=False).column(0)
-        if len(column) != len(self):
-            raise CleanseError("not a Parquet file, or a damaged one: a column has another number of rows than it says")
+        _check_count(len(column), len(self))
         return column
+
+
+class Stretch(RowGroup):
+    """Some rows of a row group, with every column read."""
+
+    def __init__(self, reader: Reader, index: int, batch: Any) -> None:
+        super().__init__(reader, index)
+        self._size: int = batch.num_rows
+        self._columns = {position: pa.chunked_array([column]) for position, column in enumerate(batch.columns)}
+
+    def __len__(self) -> int:
+        return self._size
+
+
+def stretches(reader: Reader, index: int) -> Iterator[Stretch]:
+    """A row group in pieces that stay in the cache. It must have no INT96, whose nanoseconds would be lost."""
+    count = 0
+    with readable():
+        for batch in reader.open(reader.metadata).iter_batches(_STRETCH_ROWS, [index], use_threads=False):
+            count += batch.num_rows
+            yield Stretch(reader, index, batch)
+    _check_count(count, reader.metadata.row_group(index).num_rows)
+
+
+def _check_count(found: int, declared: int) -> None:
+    if found != declared:
+        raise CleanseError("not a Parquet file, or a damaged one: a column has another number of rows than it says")
