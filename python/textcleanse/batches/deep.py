@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from textcleanse.batches.wrapper import Wrapper
 from textcleanse.errors import CleanseError
-from textcleanse.libraries.base import ArrowColumn, Cleanser, Values
+from textcleanse.libraries.base import ArrowColumn
 from textcleanse.libraries.spelling import as_cell
 from textcleanse.reasons import Failures, Reason
 from textcleanse.settings import MAX_DEPTH
@@ -60,22 +61,8 @@ def _refilled(value: object, texts: Iterator[str | None]) -> object:
     return type(cell)(_refilled(item, texts) for item in cell)
 
 
-class Deep:
-    """A pipeline that reaches into values. The libraries take it for any other."""
-
-    def __init__(self, pipeline: Cleanser) -> None:
-        self._pipeline = pipeline
-
-    @property
-    def can_fail(self) -> bool:
-        return self._pipeline.can_fail
-
-    @property
-    def redacts(self) -> bool:
-        return self._pipeline.redacts
-
-    def __call__(self, values: Values, /) -> Values:
-        return self._pipeline(values)
+class Deep(Wrapper):
+    """A pipeline that reaches into values."""
 
     def _cleanse_list(self, values: list[Any]) -> tuple[list[Any], list[int], Failures]:
         texts: list[str] = []
