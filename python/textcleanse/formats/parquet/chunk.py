@@ -32,14 +32,19 @@ class ParquetChunk(Chunk):
 
     def excerpts(self, rows: list[int]) -> list[Excerpt]:
         names = distinct_names(self.group.schema.names)
-        columns = (_for_rejects(self.group.exact_column(position), rows) for position in range(len(names)))
+        columns = map(_for_rejects, self._picked(rows))
         records = (dict(zip(names, values, strict=True)) for values in zip(*columns, strict=True))
         return list(map(Excerpt, rows, records))
 
     def quoted(self, rows: list[int]) -> Quoted | None:
         names = distinct_names(self.group.schema.names)
-        columns = [_json_for_rejects(self.group.exact_column(position), rows) for position in range(len(names))]
+        columns = [json_in_rust(column) or JsonCells.of(_for_rejects(column)) for column in self._picked(rows)]
         return Quoted(rows, JsonCells.all_bare(split_lines(json_lines(names, columns, len(rows)))))
+
+    def _picked(self, rows: list[int]) -> list[Any]:
+        """These rows, which are in order, of each column."""
+        columns = map(self.group.exact_column, range(len(self.group.schema)))
+        return [column if len(rows) == len(column) else LIBRARY.take(column, rows) for column in columns]
 
     def columns(self, faults: RowFaults) -> list[Part]:
         return [
@@ -48,14 +53,8 @@ class ParquetChunk(Chunk):
         ]
 
 
-def _json_for_rejects(column: Any, rows: list[int]) -> JsonCells:
-    picked = column if len(rows) == len(column) else LIBRARY.take(column, rows)
-    return json_in_rust(picked) or JsonCells.of(_for_rejects(column, rows))
-
-
-def _for_rejects(column: Any, rows: list[int]) -> list[Any]:
+def _for_rejects(picked: Any) -> list[Any]:
     """Values that JSON can hold, whatever the column's type."""
-    picked = LIBRARY.take(column, rows)
     try:
         return list(map(without_bytes, items(picked)))
     except (CleanseError, ValueError, OverflowError, pa.ArrowException):
