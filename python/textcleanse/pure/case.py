@@ -37,7 +37,9 @@ def toggle() -> Step:
 def snake_case() -> Step:
     capital = r"[\p{Lu}\p{Lt}]"
     hump = pattern(rf"(?<=\p{{Ll}}{APOSTROPHE}*)(?={capital})|(?={capital}(?:[\p{{Ll}}--s]|s\p{{Ll}}))")
-    apostrophe, word, lowered = pattern(APOSTROPHE), pattern(f"{_IN_WORD}+"), lower()
+    apostrophe = pattern(APOSTROPHE)
+    word = pattern(f"{_IN_WORD}+")
+    lowered = lower()
     return lambda text: lowered("_".join(word.findall(apostrophe.sub("", hump.sub(" ", compose(text))))))
 
 

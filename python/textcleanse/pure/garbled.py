@@ -100,7 +100,9 @@ def _read(text: str, page: _CodePage, oddness: Oddness, rounds: int) -> _Reading
     taken: list[_Sequence] = []
     for run in _runs(sequences):
         start, end = run[0].start, run[-1].end
-        before, garbled, after = text[max(start - 2, 0) : start], text[start:end], text[end : end + 1]
+        before = text[max(start - 2, 0) : start]
+        garbled = text[start:end]
+        after = text[end : end + 1]
         decoded = "".join(sequence.decoded for sequence in run)
         gain = oddness.of(before, garbled, after) - oddness.of(before, decoded, after)
         gain += sum(_count_wide(text[one.start + 1 : one.end]) for one in run if one.is_evidence)
