@@ -182,11 +182,8 @@ impl TextCells {
 /// may have come through Arrow's C interface, and then holds on to the views of the column that it came with.
 fn is_wasteful(array: &StringViewArray) -> bool {
     const MOST_TIMES: usize = 3;
-    /// One column may well have so many, and these share its views.
-    const USUAL_BUFFERS: usize = 16;
     let views = array.views().inner().len();
-    let sizes = array.data_buffers().iter().map(Buffer::len);
-    let pinned_views = sizes.len().saturating_sub(USUAL_BUFFERS) * views;
-    let held = pinned_views + sizes.clone().sum::<usize>() - sizes.max().unwrap_or(0);
+    let sizes = array.data_buffers().iter().map(|buffer| buffer.len() + views);
+    let held = sizes.clone().sum::<usize>() - sizes.max().unwrap_or(0);
     held > MOST_TIMES * views && held > MOST_TIMES * (views + array.total_buffer_bytes_used())
 }
